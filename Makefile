@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: book test lint unit notebooks lab data test-real-text bench bench-peers clean
+.PHONY: book test lint unit notebooks exercises no-drift _build/course lab data test-real-text bench bench-peers clean
 
 book: $(READY)
 	$(BIN)/jupyter-book build . --all --warningiserror --keep-going
@@ -12,7 +12,7 @@ book: $(READY)
 		test -s "_build/html/$${page%.*}.html" || { echo "$$page was not built"; exit 1; }; \
 	done
 
-test: lint unit notebooks
+test: lint no-drift unit notebooks
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -24,6 +24,20 @@ unit: $(READY)
 
 notebooks: $(READY)
 	$(BIN)/pytest --nbval-lax --nbval-current-env -W default --durations=5 chapters
+
+# The learners' notebooks are what nbgrader makes of the solutions.
+COURSE := _build/course
+$(COURSE): $(READY)
+	rm -rf $@ && mkdir -p $@/source/all
+	cp exercises/solutions/*.ipynb $@/source/all && cp exercises/nbgrader_config.py $@
+	cd $@ && nbgrader generate_assignment all --no-db --quiet
+
+exercises: $(COURSE)
+	cp $(COURSE)/release/all/*.ipynb exercises
+
+no-drift: $(COURSE)
+	@diff -q $(COURSE)/release/all exercises -x solutions -x '*.md' -x '*.py' -x '*.toml' -x '.*' \
+		|| { echo "Edit exercises/solutions, not exercises, and run: make exercises"; exit 1; }
 
 lab: $(READY)
 	$(BIN)/jupyter lab

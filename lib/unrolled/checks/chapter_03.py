@@ -1,0 +1,86 @@
+"""Checks for "How far back?"."""
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+
+from unrolled.checks.draws import normal
+from unrolled.checks.exercise import Array
+from unrolled.checks.matching import Inputs, matching
+from unrolled.reference import relu
+
+
+@matching(
+    "3.1",
+    lambda rng, n: {"k": n, "dilations": sorted(rng.integers(1, 9, 3).tolist())},
+    power="k to the power N holds only for dilations of 1, k, k², …. Add up each layer's part.",
+    no_present="That is the age of the oldest input. The reach counts the present input too.",
+    taps="A layer with k inputs has only k − 1 gaps between them.",
+)
+def reach(slip: str, k: int, dilations: list[int]) -> int:
+    if slip == "power":
+        return k ** len(dilations)
+    return (slip != "no_present") + (k - (slip != "taps")) * sum(dilations)
+
+
+@matching(
+    "3.2",
+    lambda rng, n: {
+        "x": normal(rng, 2 * n + 1, n - 1),
+        "W": normal(rng, 2 + n % 2, n, n - 1),
+        "b": normal(rng, n),
+        "dilation": 1 + n // 2,
+    },
+    wrapped="Your first rows read the end of the series: a negative index wraps round. That leaks "
+    "the future. Inputs before the start should count as zero.",
+    forwards="Your layer reads x_{t+j}, so it is not causal. Go back in time, not forwards.",
+    flipped="Your blocks are in the wrong order. W[0] multiplies the present input.",
+    undilated="You ignored the dilation. Block j reads the input j × dilation steps back.",
+    linear="The sum is right, but the ReLU is missing.",
+)
+def causal_layer(slip: str, x: Array, W: Array, b: Array, dilation: int) -> Array:
+    s = np.zeros((len(x), 1)) + b
+    for j, W_j in enumerate(W[::-1] if slip == "flipped" else W):
+        u = np.arange(len(x)) - j * {"forwards": -dilation, "undilated": 1}.get(slip, dilation)
+        exists = (slip == "wrapped") | (u >= 0) & (u < len(x))
+        s += exists[:, None] * x[u % len(x)] @ W_j.T
+    return s if slip == "linear" else relu(s)
+
+
+def _published(rng: Generator, n: int) -> Inputs:
+    figures = pd.Series(normal(rng, 2 * n + 4))
+    return {"published": figures.where(figures.index % 3 == n % 2)}
+
+
+@matching(
+    "3.3",
+    _published,
+    interpolated="A line drawn across a gap leans towards the next figure, which has not been "
+    "published yet. Shifting by one day does not undo that.",
+    backfilled="You filled each gap with the next figure, from the future. Repeat the last one.",
+    unshifted="The figure appears in the evening, after y_t is known, so row t may not use it yet.",
+)
+def covariate(slip: str, published: pd.Series) -> pd.Series:
+    fills = {"interpolated": published.interpolate(), "backfilled": published.bfill()}
+    return fills.get(slip, published.ffill()).shift(int(slip != "unshifted"))
+
+
+@matching(
+    "3.6",
+    lambda rng, n: {
+        "rate": round(rng.uniform(0.05, 0.2), 2),
+        "q": round(rng.uniform(0.6, 0.9), 2),
+        "w": 2 * n,
+    },
+    returns="guess, floor",
+    fair="Guessing 0 is best only for a fair coin. Minimise q(1 − μ)² + (1 − q)(−1 − μ)².",
+    likelier="Guessing the likelier sign is right most often, but squared error is least at the "
+    "mean.",
+    variance="q(1 − q) is the variance of a coin worth 0 or 1. Ours is worth −1 or +1, twice as "
+    "far apart.",
+    off_by_one="A window of w inputs is empty only if w days in a row bring no news.",
+)
+def best_blind_guess(slip: str, rate: float, q: float, w: int) -> tuple[float, float]:
+    guess = {"fair": 0, "likelier": 1}.get(slip, 2 * q - 1)
+    cost = q * (1 - q) if slip == "variance" else q * (1 - guess) ** 2 + (1 - q) * (1 + guess) ** 2
+    return guess, cost * (1 - rate) ** (w - (slip == "off_by_one"))
