@@ -1,6 +1,6 @@
 import io
 import zipfile
-from datetime import datetime
+from datetime import date, datetime, time
 
 import numpy as np
 import openpyxl
@@ -234,3 +234,98 @@ def test_size_limit(tmp_path, monkeypatch):
         archive.writestr("xl/worksheets/sheet1.xml", " " * 2000)
     with pytest.raises(ValueError, match="unpacks to over the limit"):
         read_series(tmp_path / "big.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("title", "footer"),
+    [
+        ("Sales since 2021", ""),
+        ("Table 1 sales, March 2024", ""),
+        ("2021 - 2023", ""),
+        ("Sales; 2021", ""),
+        ("Sales in 2024", "Source: annual report 2024"),
+    ],
+)
+@pytest.mark.parametrize(
+    "body",
+    [
+        "year,sales\n2021,12\n2022,15\n2023,19\n",
+        "t,v\n1,5\n2,6\n3,7\n",
+        "date,sales\n13 Jan 2024,1\n14 Jan 2024,2\n15 Jan 2024,3\n",
+    ],
+)
+def test_digits_in_titles_and_footers_do_not_choose_the_separator(title, footer, body):
+    pd.testing.assert_series_equal(read(f"{title}\n{body}{footer}"), read(body))
+
+
+def test_a_space_may_part_two_cells_or_mark_thousands():
+    text = "t passengers\n1 112\n2 118\n3 132\n"
+    for doubtful in (text, text.replace("t pass", "pass"), "a b\n5 112\n2 118\n"):
+        with pytest.raises(ValueError, match=r"one number or several.*sep="):
+            read(doubtful)
+    check(read(text, sep=" "), [1, 2, 3], [112, 118, 132], "passengers")
+    assert read(text + "4 98\n").tolist() == [112, 118, 132, 98]
+    assert read("Ventes\n1 234\n1 310\n987\n").tolist() == [1234, 1310, 987]
+
+
+def test_an_empty_cell_between_spaces_is_refused():
+    with pytest.raises(ValueError, match="Row 3 lacks a cell"):
+        read("date a b\n2024-01-12 1 100\n2024-01-13   200\n2024-02-01 3 300\n", "a")
+    assert read("date v flag\n2024-01-12 1\n2024-01-13 2 est\n2024-02-01 3\n").sum() == 6
+
+
+@pytest.mark.parametrize(("start", "n"), [("2022", 36), ("2022", 6), ("2008", 36)])
+def test_months_with_a_short_year_first_need_a_format(start, n):
+    months = pd.date_range(start, periods=n, freq="MS")
+    text = table(months.strftime("%y-%m-%d"), range(n))
+    with pytest.raises(ValueError, match="date_format="):
+        read(text, dayfirst=True if n > 12 else None)
+    check(read(text, date_format="%y-%m-%d"), months, range(n))
+
+
+def test_months_with_a_short_year_last_are_read_once_that_is_settled():
+    assert read(table(("31/01/24", "29/02/24", "31/03/24"))).index[0] == pd.Timestamp("2024-01-31")
+    middles = table(("15/01/24", "15/02/24", "15/03/24"))
+    assert read(middles, dayfirst=True).index[0] == pd.Timestamp("2024-01-15")
+
+
+def test_two_digit_years_form_one_run_however_they_are_given():
+    months = pd.date_range("1968-12", periods=3, freq="MS")
+    check(read(table(("Dec-68", "Jan-69", "Feb-69")), date_format="%b-%y"), months)
+    check(read("yr,mo,Café\n68,12,1234.5\n69,1,-2.25\n69,2,30\n"), months)
+
+
+def test_a_workbook_with_a_date_column_and_a_time_column():
+    rows = [["Date", "Time", "Café"], *([date(2024, 1, 1), time(h), h + 0.5] for h in range(3))]
+    hours = pd.date_range("2024", periods=3, freq="h")
+    check(read_series(workbook(data=rows)), hours, [0.5, 1.5, 2.5])
+
+
+def test_a_total_is_left_out_of_counted_rows():
+    with pytest.warns(UserWarning, match="left out: row 5"):
+        assert read("item,v\nTea,1\nMilk,2\n\nTotal,3\n", time=False).tolist() == [1, 2]
+    assert read("item,v\nTotal,1\nTotal,2\n", time=False).tolist() == [1, 2]
+
+
+def test_hours_do_not_spill_into_days():
+    with pytest.raises(ValueError, match="Row 3 has no readable date"):
+        read("year,month,day,hour,v\n2024,1,1,0,1\n2024,1,1,100,2\n2024,1,1,200,3\n")
+
+
+@pytest.mark.parametrize(
+    ("values", "advice"), [((-999, -999.9, 1), r"\[-999, -999.9\]"), ((1, 9999, 2), "9999;")]
+)
+def test_marks_for_gaps_may_be_several_or_positive(values, advice):
+    with pytest.warns(UserWarning, match=f"missing={advice}"):
+        check(read(table(values=values)), values=values)
+
+
+def test_numbered_weeks_are_not_months():
+    text = "week,Café\n202401,1234.5\n202402,-2.25\n202403,30\n"
+    check(read(text), pd.date_range("2024-01-01", periods=3, freq="7D"))
+    check(read(text.replace("202401", "202400")), [202400, 202402, 202403])
+
+
+def test_years_beside_an_empty_column_are_not_the_series():
+    with pytest.raises(ValueError, match="No column beside the time holds numbers"):
+        read("year,sales\n2021,\n2022,\n2023,\n")

@@ -21,6 +21,7 @@ class Competition:
 
     @property
     def horizon(self) -> int:
+        """The number of held-out values in each series."""
         return self.test.shape[1]
 
     def validation(self) -> Self:
@@ -32,7 +33,10 @@ class Competition:
         )
 
     def mase(self, forecasts: Any) -> np.ndarray:
-        """Each series' MASE, for forecasts in the order of `train`, a series after a series."""
+        """Each series' MASE, for forecasts of shape (series, horizon), or that flattened.
+
+        The series are in the order of `train`.
+        """
         forecasts, m = np.asarray(forecasts, dtype=float), self.season_length
         if forecasts.shape not in (self.test.shape, (self.test.size,)):
             raise ValueError(

@@ -6,7 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from unrolled.data.files.dates import CLOCK, is_date, is_numeric_date, month_number, parse_dates
+from unrolled.data.files.dates import (
+    CLOCK,
+    centuries,
+    is_date,
+    is_numeric_date,
+    month_number,
+    parse_dates,
+)
 from unrolled.data.files.numbers import is_number, parse_numbers
 from unrolled.data.files.table import TIME_WORDS, Table
 
@@ -14,6 +21,7 @@ Time = str | int | Sequence[str | int] | None
 
 _YEAR = re.compile(r"(1\d|2[01])\d\d([.,]\d+)?|(1\.\d|2\.[01])\d*e\+03")
 _SERIAL = re.compile(r"[2-5]\d{4}([.,]\d+)?|[2-5]\.\d*e\+04")
+_YEAR_WEEK = re.compile(r"(19|20)\d\d[0-5]\d")
 _QUARTER = "quarter|qtr"
 _PARTS = [
     "year|yr|yyyy|jahr|année|año|ano|anno",
@@ -40,7 +48,9 @@ def time_columns(table: Table, time: Time, value: int | None, date_format: str |
     if dates:
         return dates[:1] + [j for j in clocks if j == dates[0] + 1]
     if not free or (value is None and len(free) == 1):
-        return []
+        # Years beside a named column that is empty are still the time, and not the series.
+        years = [j for j in free if re.fullmatch(_PARTS[0], table.names[j], re.IGNORECASE)]
+        return years if sum(map(bool, table.names)) > 1 else []
 
     parts: list[int] = []
     for pattern in _PARTS:
@@ -97,8 +107,13 @@ def read_times(
     if date_format == "excel":
         days = parse_numbers(cells, None, sep=",")
         return pd.to_datetime(days, unit="D", origin="1899-12-30", errors="coerce").dt.round("s")
+    weekly = "week" in table.names[times[0]].lower() and not (rest or date_format)
+    if weekly and table.mostly(times[0], _YEAR_WEEK.fullmatch):
+        return _weeks(cells)
     dated = date_format or table.mostly(times[0], lambda c: is_date(c) or is_numeric_date(c))
     if dated:
+        if rest:
+            cells = cells.str.removesuffix(" 00:00:00")  # a workbook's dates all have a time
         for part in rest:
             cells = (cells + " " + part).str.strip()
         return parse_dates(cells, dayfirst, date_format)
@@ -112,8 +127,19 @@ def read_times(
     rest[0] = rest[0].map({text: month_number(text) for text in rest[0].unique()})
     numbers = [parse_numbers(part, ".") for part in (cells, *rest)]
     parts = dict(zip(["year", "month", "day", "hour", "minute"], numbers, strict=False))
-    frame = pd.DataFrame({"day": 1, **parts}).dropna()
-    return pd.to_datetime(frame, errors="coerce").reindex(cells.index)
+    frame = pd.DataFrame({"day": 1, "hour": 0, "minute": 0, **parts}).dropna()
+    if frame["year"].between(0, 99).all():
+        frame["year"] = frame["year"].map(centuries({int(year) for year in frame["year"].unique()}))
+    # pandas would carry an hour of 100, meant as 01:00, over into the days.
+    valid = (frame["year"] >= 1000) & frame["hour"].between(0, 24) & frame["minute"].between(0, 59)
+    return pd.to_datetime(frame[valid], errors="coerce").reindex(cells.index)
+
+
+def _weeks(cells: pd.Series) -> pd.Series:
+    """202401, 202402, … as ISO weeks; as numbers if they follow some other calendar."""
+    numbers = parse_numbers(cells, ".")
+    mondays = parse_dates(cells.str[:4] + "W" + cells.str[4:], None, None)
+    return mondays if mondays.count() == numbers.count() else numbers
 
 
 def _is_part(cell: str) -> bool:

@@ -44,6 +44,7 @@ _ISO = {10: "%Y-%m-%d", 16: "%Y-%m-%d{}%H:%M", 19: "%Y-%m-%d{}%H:%M:%S"}
 
 
 def is_date(cell: str) -> bool:
+    """Whether the cell is a date, or a bare time of day."""
     return _fields(_BEFORE_CLOCK.split(cell)[0], _SPELLINGS) is not None or bool(
         CLOCK.fullmatch(cell)
     )
@@ -56,7 +57,8 @@ def is_numeric_date(cell: str) -> bool:
 def parse_dates(cells: pd.Series, dayfirst: bool | None, date_format: str | None) -> pd.Series:
     """Timestamps, NaT where a cell is not a date."""
     if date_format is not None:
-        return pd.to_datetime(cells, format=date_format, errors="coerce", utc="%z" in date_format)
+        stamps = pd.to_datetime(cells, format=date_format, errors="coerce", utc="%z" in date_format)
+        return _in_one_run(stamps) if "%y" in date_format else stamps
     # The usual case, which pandas reads fastest.
     first = cells.iloc[0]
     if len(first) in _ISO and re.match(r"\d{4}-\d\d-\d\d", first):
@@ -109,7 +111,7 @@ def _days(cells: list[str], dayfirst: bool | None) -> np.ndarray:
     months = [(int(f["y"]), f["m"]) for f in fields if f.keys() == {"y", "m"}]
     if len(months) > 1 and all(month == f"{(year + 1) % 100:02}" for year, month in months):
         raise ValueError(f"Dates such as {cells[0]!r} span two years. Write just one of them.")
-    years = _centuries({int(f["y"]) for f in fields if len(f.get("y", "")) == 2})
+    years = centuries({int(f["y"]) for f in fields if len(f.get("y", "")) == 2})
     by_day, by_month = (_calendar(fields, years, order) for order in ("ab", "ba"))
     if dayfirst is None:
         only_day = np.isnat(by_month) & ~np.isnat(by_day)
@@ -125,18 +127,29 @@ def _days(cells: list[str], dayfirst: bool | None) -> np.ndarray:
                 f"Dates such as {cells[differ.argmax()]!r} may have the day or the month first. "
                 "Pass dayfirst=True or dayfirst=False."
             )
-        dayfirst = bool(only_day.any())
-    days = by_day if dayfirst else by_month
+        days = by_day if only_day.any() else by_month
+    else:
+        days = by_day if dayfirst else by_month
     if years:
-        _require_year_last(cells, fields, days)
+        _require_year_last(cells, fields, days, dayfirst)
     return days
 
 
-def _centuries(years: set[int]) -> dict[int, int]:
+def centuries(years: set[int]) -> dict[int, int]:
     """Two-digit years as the shortest run that has already begun, so that 49 to 60 is 1949–60."""
     now = date.today().year
     start = min(years, key=lambda first: max((y - first) % 100 for y in years), default=0)
     return {y: now - (now - start) % 100 + (y - start) % 100 for y in years}
+
+
+def _in_one_run(stamps: pd.Series) -> pd.Series:
+    """Undo strptime's rule that 69 is 1969 but 68 is 2068."""
+    years = stamps.dt.year
+    read = {int(year) for year in years.dropna().unique()}
+    meant = centuries({year % 100 for year in read})
+    for year in read - set(meant.values()):
+        stamps = stamps.mask(years == year, stamps + pd.DateOffset(years=meant[year % 100] - year))
+    return stamps
 
 
 def _calendar(fields: list[dict[str, str]], years: dict[int, int], order: str) -> np.ndarray:
@@ -152,13 +165,35 @@ def _calendar(fields: list[dict[str, str]], years: dict[int, int], order: str) -
     return days
 
 
-def _require_year_last(cells: list[str], fields: list[dict[str, str]], days: np.ndarray) -> None:
+def _require_year_last(
+    cells: list[str], fields: list[dict[str, str]], days: np.ndarray, dayfirst: bool | None
+) -> None:
     """Refuse 24-01-05, 24-01-06 and Jan-05, Jan-06, in which the "year" may well be the day."""
     short = [i for i, f in enumerate(fields) if len(f.get("y", "")) == 2 and "q" not in f]
-    last = np.array([int(fields[i]["y"]) for i in short])
-    steps = np.abs(np.diff(days[short]))
-    if len(short) > 1 and last.max() <= 31 and np.mean(steps >= np.timedelta64(365, "D")) > 0.5:
+    last = [int(fields[i]["y"]) for i in short]
+    if len(short) < 2 or max(last) > 31:
+        return
+    steps = np.diff(days[short]) / np.timedelta64(1, "D")
+    doubtful = np.mean(np.abs(steps) >= 365) > 0.5
+    # Months written 22-01-01, 22-02-01, … would be the 22nd of each month of 2001.
+    if len(set(last)) == 1 and (months := _year_first([cells[i] for i in short])):
+        shuffled = steps.min() < 0 < steps.max()
+        unsettled = dayfirst is None and min(months)[0] > 12
+        in_order = months in (sorted(months), sorted(months, reverse=True))
+        doubtful |= in_order and np.median(np.abs(steps)) >= 28 and (shuffled or unsettled)
+    if doubtful:
         raise ValueError(
             f"In dates such as {cells[short[0]]!r} the last number may be the year or the day. "
             'Pass date_format=, such as "%y-%m-%d" or "%d/%m/%y".'
         )
+
+
+def _year_first(cells: list[str]) -> list[tuple[int, int]]:
+    """Each date's year and month if it is read as yy-mm-dd; nothing if one cannot be."""
+    months = []
+    for cell in cells:
+        match = re.match(r"(\d\d)\W(\w+)\W", cell)
+        if not match or not (month := month_number(match[2])).isdigit() or int(month) > 12:
+            return []
+        months.append((int(match[1]), int(month)))
+    return months

@@ -1,8 +1,9 @@
 """`read_series`: one value for each time, and a word about whatever did not fit."""
 
+import re
 import warnings
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, get_args
 
 import pandas as pd
 
@@ -10,10 +11,13 @@ from unrolled.data.files.columns import Time, read_times, time_columns, value_co
 from unrolled.data.files.numbers import is_number, parse_numbers
 from unrolled.data.files.source import Source, read_rows
 from unrolled.data.files.table import Table, cell, is_comment
+from unrolled.options import require_choice
 
 Repeats = Literal["first", "last", "mean", "sum"]
 
 _SENTINELS = [-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -99999]
+_SENTINELS += [-mark for mark in _SENTINELS if mark <= -999]  # 99 is too often a real value
+_TOTAL = re.compile(r"\s*((grand )?totals?|sum)\b", re.IGNORECASE)
 
 
 def read_series(
@@ -32,7 +36,7 @@ def read_series(
     """One column of a CSV, TSV or xlsx file as floats, oldest first.
 
     Where the file can be read in two ways, a ValueError names the argument that settles it.
-    Cells that are not numbers become NaN, with a warning. Files over 200 MB are refused.
+    Files over 200 MB are refused.
 
     Args:
         path_or_file: A path, or a binary or text file object, which is read from its start.
@@ -47,11 +51,18 @@ def read_series(
         repeats: What to keep when a date has several values.
         sep: The character between cells.
         sheet: The name of a worksheet.
+
+    Returns:
+        A Series named after its column, on the file's dates or numbers, or else on 0, 1, 2, …
+
+    Warns:
+        UserWarning: If cells that are not numbers became NaN, a repeated row was counted once,
+            a number outside the data was left out, or a value such as -999 was kept.
     """
-    if decimal not in (None, ".", ","):
-        raise ValueError(f'decimal must be "." or ","; got {decimal!r}.')
-    if repeats not in (None, "first", "last", "mean", "sum"):
-        raise ValueError(f'repeats must be "first", "last", "mean" or "sum"; got {repeats!r}.')
+    if decimal is not None:
+        require_choice((".", ","), decimal=decimal)
+    if repeats is not None:
+        require_choice(get_args(Repeats), repeats=repeats)
     rows, sep = read_rows(path_or_file, sep, sheet)
     table = Table(rows)
     j = None if column is None else table.find(column, "column")
@@ -64,6 +75,8 @@ def read_series(
     else:
         labels = _counted_rows(table, cells)
     table.require_aligned(labels.index[-1])
+    if sep == " ":
+        table.require_full(labels.index, times)
     _report_left_out(table, labels.index[-1], j)
     cells = cells.loc[labels.index]
 
@@ -117,6 +130,12 @@ def _counted_rows(table: Table, cells: pd.Series) -> pd.Series:
         if table.width > 1 and any(map(is_number, table.rows[numbers[-1] - 1])):
             break
         numbers.pop()
+    # Where an earlier row says "Total" too, it is the name of a category.
+    totals = (n for n in numbers if any(map(_TOTAL.match, table.rows[n - 1])))
+    if table.width > 1 and len(numbers) > 1 and next(totals, None) == numbers[-1]:
+        numbers.pop()
+        while len(numbers) > 1 and not any(table.rows[numbers[-1] - 1]):
+            numbers.pop()
     return pd.Series(range(len(numbers)), numbers)
 
 
@@ -130,19 +149,23 @@ def _report_left_out(table: Table, last: int, j: int) -> None:
     if len(numbers):
         _warn(
             f"{len(numbers)} number(s) above or below the data were left out: {_places(numbers)}.",
-            4,
+            stacklevel=4,
         )
 
 
 def _without_sentinels(values: pd.Series, missing: float | Sequence[float] | None) -> pd.Series:
     if missing is not None:
         return values.mask(values.isin(pd.Series(missing, dtype=float)))
-    lowest = values.min()
-    if lowest in _SENTINELS and values[values > lowest].min() > lowest / 2:
+    suspect = values.isin(_SENTINELS)
+    low, high = values[~suspect].min(), values[~suspect].max()
+    far = values[suspect & ((values < 2 * min(low, 0)) | (values > 2 * max(high, 0)))]
+    if len(far):
+        marks = ", ".join(f"{mark:g}" for mark in far.unique())
+        option = marks if far.nunique() == 1 else f"[{marks}]"
         _warn(
-            f"{lowest:g} occurs {(values == lowest).sum()} time(s), from row {values.idxmin()}, "
-            f"and was kept. If it marks a gap, pass missing={lowest:g}; if not, missing=[].",
-            4,
+            f"{len(far)} value(s) of {marks} were kept, the first in row {far.index[0]}. "
+            f"If they mark gaps, pass missing={option}; if not, missing=[].",
+            stacklevel=4,
         )
     return values
 
@@ -164,7 +187,7 @@ def _one_for_each(values: pd.Series, labels: pd.Series, repeats: Repeats | None)
             "columns, list them in time=."
         )
     copies = values[labels.duplicated()]
-    _warn(f"{len(copies)} repeated row(s) were counted once: {_places(copies)}.", 4)
+    _warn(f"{len(copies)} repeated row(s) were counted once: {_places(copies)}.", stacklevel=4)
     return groups.first()
 
 

@@ -6,6 +6,7 @@ import os
 import re
 import warnings
 import zipfile
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,6 +17,9 @@ MAX_BYTES = 200_000_000
 
 Source = str | os.PathLike[str] | IO[bytes] | IO[str]
 Row = tuple[str, ...]
+
+_SEPARATORS = "\t;|, "  # ties go to the first, as commas and spaces also occur in numbers
+_SPACED = re.compile(r"\s*(\d{1,3})( \d{3})+(\.\d+)?\s*")
 
 
 def read_rows(source: Source, sep: str | None, sheet: str | None) -> tuple[list[Row], str | None]:
@@ -95,15 +99,46 @@ def _split(lines: list[str], sep: str) -> Any:
 def _separator(lines: list[str]) -> str:
     """The one that leaves most digits in dates and numbers. csv.Sniffer trips on titles."""
     sample = [line[:2000] for line in lines[:: len(lines) // 100 + 1] if line[0] != "#"]
+    # 2021,12 is a number under every separator, so one digit in a title could tip the balance.
+    # Each line votes first, by how much of it is data, and those outvoted are not the table.
+    votes, weights = {}, dict.fromkeys(_SEPARATORS, 0.0)
+    for line in sample:
+        votes[line] = vote = _likeliest([line])
+        weights[vote] += _merit([line], vote)[0] / len(line)
+    usual = max(weights, key=weights.__getitem__)
+    table = [line for line in sample if votes[line] == usual or all(map(_is_datum, line.split()))]
+    sep = _likeliest(table)
+    if sep != " ":
+        _require_one_number(lines, [line for line in table if _merit([line], sep)[0]])
+    return sep
 
-    def merit(sep: str) -> tuple[int, bool]:
-        rows = [row for line in sample for row in _split([line], sep)]
-        data = [row for row in rows if any(_is_datum(cell.strip()) for cell in row)]
-        good = "".join(cell for row in data for cell in row if _is_datum(cell.strip()))
-        splits = sep != " " and 2 * sum(len(row) > 1 for row in data) > len(data)
-        return sum(map(str.isdigit, good)), splits
 
-    return max("\t;|, ", key=merit)  # ties go to the first, as commas also occur in numbers
+def _likeliest(lines: list[str]) -> str:
+    return max(_SEPARATORS, key=lambda sep: _merit(lines, sep))
+
+
+def _merit(lines: list[str], sep: str) -> tuple[int, bool]:
+    """How many digits `sep` leaves in dates and numbers, and whether it splits most rows."""
+    rows = [row for line in lines for row in _split([line], sep)]
+    data = [row for row in rows if any(_is_datum(cell.strip()) for cell in row)]
+    good = "".join(cell for row in data for cell in row if _is_datum(cell.strip()))
+    splits = sep != " " and 2 * sum(len(row) > 1 for row in data) > len(data)
+    return sum(map(str.isdigit, good)), splits
+
+
+def _require_one_number(lines: list[str], data: list[str]) -> None:
+    """Refuse lines such as 1 112, 2 118, unless the file shows that the space marks thousands."""
+    spaced = [match for line in data if (match := _SPACED.fullmatch(line))]
+    if 2 * len(spaced) <= len(data):
+        return
+    above = takewhile(lambda line: not is_number(line.strip()), lines)
+    header = [line.split() for line in above if line.strip()]
+    counting = all(int(a[1]) < int(b[1]) for a, b in pairwise(spaced))
+    if counting or not header or len(header[-1]) > 1:
+        raise ValueError(
+            f'Is {spaced[0][0].strip()!r} one number or several? Pass sep=";" for one, or '
+            'sep=" " for several.'
+        )
 
 
 def _is_datum(cell: str) -> bool:

@@ -1,7 +1,7 @@
 """Finding the table among titles, comments and notes, and the names of its columns."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import pandas as pd
 
@@ -18,11 +18,15 @@ _SPLIT_NUMBER = re.compile(r"\x00\D?\d+\x00\d")
 
 
 class Table:
-    """The rows from the first of the data onwards. Columns are counted from 0, rows from 1."""
+    """All the file's rows, where the data start, and the columns' names.
+
+    Columns are counted from 0, rows from 1.
+    """
 
     def __init__(self, rows: list[Row]) -> None:
         self.rows = rows
-        spread = [_tidy(row) for row in rows[:: len(rows) // 500 + 1 | 1]]
+        stride = (len(rows) // 500 + 1) | 1  # odd, lest alternate blank rows hide the data
+        spread = [_tidy(row) for row in rows[::stride]]
         data = [r for r in spread if not is_comment(r) and any(map(is_number, r))]
         if not data:
             raise ValueError(
@@ -38,6 +42,7 @@ class Table:
         self.start = self._first_row(anchor, fits, min(2, len(dated + numeric)))
         self.width = max(map(len, self.sample))
         self.headers = self._headers()
+        self.width = max([self.width, *map(len, self.headers[:1])])
         self.names = [self._name(j) for j in range(self.width)]
 
     def mostly(self, j: int, fits: Callable[[str], object]) -> bool:
@@ -104,9 +109,7 @@ class Table:
             distinct = {cell(row, j) for j in used} - {""}
             return len(distinct), any(map(TIME_WORDS.fullmatch, distinct))
 
-        headers = sorted(reversed(labels), key=merit, reverse=True)
-        self.width = max([self.width, *map(len, headers[:1])])
-        return headers
+        return sorted(reversed(labels), key=merit, reverse=True)
 
     def _name(self, j: int) -> str:
         if not self.headers:
@@ -131,6 +134,22 @@ class Table:
                     f"Row {self.start + i + 1} has {len(body[i])} cells where {width} are "
                     f"expected: {list(body[i][:10])}. Quote numbers that contain the separator, "
                     "give every column a name, or pass the right sep=."
+                )
+
+    def require_full(self, numbers: Iterable[int], times: list[int]) -> None:
+        """Refuse short rows between spaces, where an empty cell lets the next ones slide left."""
+        numeric = [
+            j
+            for j in range(self.width)
+            if self.mostly(j, is_number)
+            or (self.names[j] and any(map(is_number, self.examples(j))))
+        ]
+        time_alone, full = max(times, default=-1) + 1, max(numeric, default=0) + 1
+        for number in numbers:
+            if time_alone < len(self.rows[number - 1]) < full:
+                raise ValueError(
+                    f"Row {number} lacks a cell, and spaces do not show which. Write NA in its "
+                    "place, or save the file with tabs or commas."
                 )
 
 
