@@ -41,12 +41,32 @@ def test_the_verdict_finds_real_structure_and_is_seldom_fooled_by_a_random_walk(
 
 
 @pytest.mark.parametrize("name", ["=1+1", " @SUM(A1)", "-2", 'a,"b";=c', "$\\frac$ <b>"])
-def test_a_name_stays_text(name):
+def test_a_name_stays_text(name, capsys):
     text = project.to_csv(Naive().fit([1, -2]).forecast(1), name)
     header, row = csv.reader(StringIO(text))
     assert header == ["time", "forecast", "series"] and row[1] == "-2.0"
     assert row[2].removeprefix("'") == name and row[2].lstrip()[0] not in "=+-@"
-    assert "<b>" not in figures.download(text, name).data
+    figures.download(text, name)
+    link = capsys.readouterr().out.partition("text/plain")[0]
+    assert "<a download" in link and "<b>" not in link
     figures.lines({"observed": [1, 2]}, ylabel=figures.plain(name))
     plt.gcf().canvas.draw()  # broken maths would raise here
     plt.close()
+
+
+@pytest.mark.parametrize("freq", ["QS", "B"])
+def test_a_long_gap_is_a_gap(freq):
+    y = pd.Series(np.arange(200.0), pd.date_range("1960", periods=200, freq=freq))
+    gappy = y.drop(y.index[40:120])
+    assert project.fill_gaps(gappy, "repeat").index.equals(y.index)
+    assert project.fill_gaps(gappy, "latest").equals(y.iloc[120:])
+
+
+@pytest.mark.parametrize("week", ["Mon Tue Wed Thu Fri Sat", "Sun Mon Tue Wed Thu", "Mon Tue Wed"])
+def test_a_week_is_as_long_as_its_days_in_use(week):
+    days = pd.bdate_range("2020", periods=100, freq="C", weekmask=week)
+    assert project.guess_season(pd.Series(0.0, days)) == len(week.split())
+
+
+def test_periods_have_seasons():
+    assert project.guess_season(pd.Series(0.0, pd.period_range("2020", periods=60, freq="M"))) == 12

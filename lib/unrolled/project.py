@@ -29,17 +29,18 @@ def fill_gaps(y: pd.Series, how: str) -> pd.Series:
         y = y.dropna()
         return y.reset_index(drop=True) if len(timeline.holes(y.index)) else y
     y = y.reindex(y.index.union(timeline.holes(y.index)))
-    return y.ffill() if how == "repeat" else y[~y.isna()[::-1].cummax()[::-1]]
+    return y.ffill() if how == "repeat" else y.iloc[np.flatnonzero(y.isna()).max(initial=-1) + 1 :]
 
 
 def guess_season(y: pd.Series) -> int:
     """The season length that y's dates suggest, such as 12 for months; 1 if none, or too few."""
-    if not isinstance(y.index, pd.DatetimeIndex) or len(y) < 3:
+    index = y.index.to_timestamp() if isinstance(y.index, pd.PeriodIndex) else y.index
+    if not isinstance(index, pd.DatetimeIndex) or len(y) < 3:
         return 1
-    days = np.median(np.diff(y.index.values) / np.timedelta64(1, "D"))
+    days = np.median(np.diff(index.values) / np.timedelta64(1, "D"))
     season = next((m for step, m in _SEASONS.items() if abs(days / step - 1) < 0.1), 1)
-    if season == 7 and (y.index.day_of_week < 5).mean() > 0.95:
-        season = 5
+    if season == 7:  # a week is as long as the days of it that are in use
+        season = int((index.day_of_week.value_counts(normalize=True) > 0.05).sum())
     return season if len(y) >= 4 * season else 1
 
 
@@ -54,8 +55,9 @@ class Verdict:
 def verdict(scores: pd.DataFrame) -> Verdict:
     """Judge the result of `backtest(..., by_window=True)`, which must include a model "naive".
 
-    A model displaces the better baseline only if its MAE is 5% lower, and lower by more than two
-    standard errors over the windows.
+    The baseline is the better of "naive" and, if present, "seasonal naive", spelled so. A model
+    displaces it only if its MAE is 5% lower, and lower by more than two standard errors over at
+    least three windows.
     """
     if "window" not in scores.index.names or "naive" not in scores.index:
         raise ValueError('Pass the result of backtest(..., by_window=True), with a model "naive".')

@@ -25,7 +25,11 @@ class TrainingDiverged(RuntimeError):
 
 @dataclass
 class History:
-    """The losses after each epoch, and the epoch (from 1) whose weights the model now has."""
+    """The losses of each epoch.
+
+    `training` is the mean over the epoch's batches, and `validation` is measured after it.
+    `kept` is the epoch (from 1) whose weights the model now has.
+    """
 
     training: list[float] = field(default_factory=list)
     validation: list[float] = field(default_factory=list)
@@ -47,13 +51,31 @@ def train(
 ) -> History:
     """Lower `loss` with Adam, one step for each of `batches()`, `epochs` times over.
 
-    `anneal` lowers the learning rate in even steps towards zero, `weight_decay` shrinks the weights
-    a little at each step, and `clip` caps the gradient's norm. With a `validation_loss` and a
-    `patience`, training stops once that many epochs bring no new low, and the model goes back to
-    its best weights.
+    Args:
+        model: The module whose weights change.
+        loss: Scores one batch.
+        batches: Deals out one epoch.
+        epochs: The most passes over the data.
+        learning_rate: Adam's step size.
+        anneal: Lowers the learning rate in even steps towards zero.
+        weight_decay: Shrinks the weights a little at each step, as AdamW does.
+        clip: A cap on the gradient's norm.
+        validation_loss: Scores the model after each epoch.
+        patience: With a `validation_loss`, training stops once this many epochs bring no new
+            low, and the model goes back to its best weights.
+
+    Returns:
+        The losses of each epoch.
+
+    Raises:
+        TrainingDiverged: If the loss grows far beyond its first value, or is not finite.
     """
-    require_whole(1, epochs=epochs, patience=1 if patience is None else patience)
-    require_positive(learning_rate=learning_rate, clip=1 if clip is None else clip)
+    require_whole(1, epochs=epochs)
+    require_positive(learning_rate=learning_rate)
+    if patience is not None:
+        require_whole(1, patience=patience)
+    if clip is not None:
+        require_positive(clip=clip)
     weights = list(model.parameters())
     optimiser = torch.optim.AdamW(weights, learning_rate, weight_decay=weight_decay, fused=True)
     history, best, first = History(), None, None

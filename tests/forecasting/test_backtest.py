@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from unrolled import AR, Naive, SeasonalNaive, backtest, data
+from unrolled import AR, GlobalRecurrent, Naive, SeasonalNaive, backtest, data
 
 
 def test_scores_match_a_calculation_by_hand():
@@ -49,3 +49,8 @@ def test_the_interval_score_is_the_width_plus_ten_times_a_miss():
     # Every past change is 1, so the interval is 8 to 10, and 13 misses it by 3.
     row = backtest({"naive": Naive()}, [*range(10), 13], horizon=1, n_windows=1).iloc[0]
     assert row["interval-score-80"] == pytest.approx(2 + 10 * 3) and row["coverage-80"] == 0
+
+
+def test_a_model_of_many_series_is_refused_by_name(y):
+    with pytest.raises(TypeError, match=r"one series.*'many' is GlobalRecurrent"):
+        backtest({"many": GlobalRecurrent(horizon=3)}, y, horizon=3)

@@ -106,3 +106,11 @@ def test_seasonal_naive_scores_what_was_published(name, published):
 def test_intervals_with_no_errors_to_go_by_are_refused():
     with pytest.raises(ValueError, match="no intervals"):
         quick().fit([[1, 2], [5, 5, 9]]).forecast(level=80)
+
+
+def test_a_lone_value_and_a_stalled_series_get_intervals_of_some_width():
+    noisy = np.random.default_rng(0).normal(10, 3, (21, 60))
+    series = dict(enumerate(noisy[1:])) | {"one": [10], "stalled": [*noisy[0], *[10] * 20]}
+    ahead = quick().fit(series).forecast(level=80)
+    width = (ahead["hi-80"] - ahead["lo-80"]).groupby("series", sort=False).mean()
+    assert (width[["one", "stalled"]] / width.median()).between(0.5, 2).all()

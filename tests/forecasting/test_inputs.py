@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from unrolled import AR, NAR, Naive, Recurrent, SeasonalNaive, Trend, data
+from unrolled import AR, NAR, Naive, Recurrent, SeasonalNaive, Trend, backtest, data
 
 
 def holed(y, value):
@@ -12,14 +12,15 @@ def holed(y, value):
 
 
 BAD_SERIES = [
-    (lambda y: holed(y, np.nan), "2 missing.*first at 2001-03-01.*interpolate"),
+    (lambda y: holed(y, np.nan), "2 missing.*first at 2001-03-01.*fill_gaps"),
     (lambda y: holed(y.astype("Float64"), pd.NA), "2 missing.*2001-03-01"),
     (lambda y: holed(y, -np.inf), "2 infinite.*first at 2001-03-01"),
     (lambda y: [1, None, 3], "1 missing.*first at 1"),
     (lambda y: np.ma.masked_equal([1, -999, 3], -999), "1 missing"),
-    (lambda y: holed(y, np.nan).dropna(), "gaps: 2 date.*first 2001-03-01"),
+    (lambda y: holed(y, np.nan).dropna(), "gaps: 2 date.*first 2001-03-01.*fill_gaps"),
     (lambda y: holed(y.to_period(), np.nan).dropna(), "gaps: 2 date.*first 2001-03"),
     (lambda y: holed(y.set_axis(range(1900, 1996)), np.nan).dropna(), "gaps: 2 date.*first 1914"),
+    (lambda y: y.drop(y.index[20:60]), "gaps: 40 date.*first 2001-09-01"),
     (lambda y: y[:0], "empty"),
     (lambda y: y[:1], "too short: it has 1 values.*at least"),
     (lambda y: y.to_numpy()[:, None], r"\(n,\); got shape \(96, 1\).*y\[:, 0\]"),
@@ -47,7 +48,7 @@ def test_a_bad_series_is_named(y, spoil, message):
     [
         (lambda m, y, X: m.fit(y, X[1:]), "misaligned.*95 rows"),
         (lambda m, y, X: m.fit(y, X.shift(1, "MS")), "misaligned.*2000-02-01 where 2000-01-01"),
-        (lambda m, y, X: m.fit(y, X.shift(1)), "X has 2 missing.*2000-01-01"),
+        (lambda m, y, X: m.fit(y, X.shift(1)), "X has 2 missing.*2000-01-01.*ffill"),
         (lambda m, y, X: m.fit(y, np.zeros((96, 1, 1))), r"\(n, k\)"),
         (lambda m, y, X: m.forecast(3), "needs X_future, with 3 rows"),
         (lambda m, y, X: m.forecast(3, X_future=X[90:]), "6 rows but the horizon is 3"),
@@ -120,6 +121,7 @@ def dates(freq, start="2001-01-01", **options):
     "index",
     [
         *map(dates, ["D", "B", "W", "MS", "ME", "QS", "QE", "YS", "h", "15min"]),
+        *map(dates, ["BME", "BMS", "BQE", "SMS", "SME", "bh"]),
         dates("D", "2021-02-16", tz="Europe/London"),
         dates("MS") + pd.Timedelta(days=14),
         pd.period_range("2001", periods=45, freq="Q"),
@@ -155,3 +157,40 @@ def test_irregular_times_continue_as_steps():
     y = pd.Series(np.arange(30.0), pd.Timestamp("2020") + pd.to_timedelta(hours, "h"))
     index = Naive().fit(y).forecast(2).index
     assert list(index) == [30, 31] and index.name == "step"
+
+
+@pytest.mark.parametrize("absent", [15, 150, 600])
+@pytest.mark.parametrize("periods", [False, True])
+def test_a_long_break_in_trading_days_is_a_gap(absent, periods):
+    days = pd.bdate_range("2020", periods=1000).delete(list(range(200, 200 + absent)))
+    y = pd.Series(1.0, days.to_period("D") if periods else days)
+    with pytest.raises(ValueError, match=f"gaps: {absent} date.*first 2020-10-07"):
+        Naive().fit(y)
+
+
+def test_a_shops_nights_are_not_gaps():
+    hours = pd.date_range("2024", periods=24 * 20, freq="h")
+    y = pd.Series(1.0, hours[(hours.hour >= 7) & (hours.hour < 22)])
+    assert Naive().fit(y).forecast(1).index.name == "step"
+
+
+def test_a_backtest_accepts_every_start_of_an_irregular_series():
+    index = pd.Index([*range(20), *range(21, 100), *range(100, 160, 3)])
+    scores = backtest({"naive": Naive()}, pd.Series(np.arange(119.0), index), horizon=10)
+    assert scores.loc["naive", "mae"] == 5.5
+
+
+def test_row_numbers_on_y_and_x_must_agree():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 2)), columns=["y", "x"])
+    y, X = table["y"][:-1], table[["x"]].shift(1).dropna()
+    with pytest.raises(ValueError, match="labelled 1 where 0 belongs"):
+        AR().fit(y, X)
+    AR().fit(y.to_numpy(), X)  # an array has no labels to disagree with
+
+
+@pytest.mark.parametrize("changes_from", [96, 90])
+def test_a_covariate_that_never_changed_in_training_is_ignored(y, changes_from):
+    X = np.arange(96) >= changes_from  # from 90, it changes in the validation part alone
+    for model in (NAR(epochs=5), Recurrent(epochs=5, difference=True)):
+        model.fit(y, X)
+        assert model.forecast(1, X_future=[0]).equals(model.forecast(1, X_future=[1000]))

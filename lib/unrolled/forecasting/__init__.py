@@ -1,1 +1,1 @@
-"""Forecasters for one series, and their backtest. Import them from `unrolled` itself."""
+"""Forecasters for one series or many, and the backtest. Import them from `unrolled` itself."""

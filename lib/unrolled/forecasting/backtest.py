@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from unrolled.forecasting import inputs
+from unrolled.forecasting import inputs, timeline
 from unrolled.forecasting.base import Forecaster, Level, checked_levels
+from unrolled.forecasting.trend import Trend
 from unrolled.options import require_whole
 
 
@@ -26,20 +27,40 @@ def backtest(
 ) -> pd.DataFrame:
     """Score each model on the last `n_windows` stretches of `horizon` values, a row a model.
 
-    For each stretch a copy of the model is fitted to everything before it. MASE divides the
-    error by that of the naive forecast, at lag `season_length`, on the same training part.
-    `by_window` gives a row for each model and stretch.
+    For each stretch a copy of the model is fitted to everything before it.
+
+    Args:
+        models: Forecasters of one series, by name.
+        y: The series.
+        horizon: The length of a stretch.
+        n_windows: The number of stretches.
+        level: The percentages of the intervals to score, or None.
+        season_length: MASE divides the error by that of the naive forecast at this lag, on the
+            same training part.
+        X: Covariates, with a row for each value of y.
+        X_known_ahead: States that X is known in advance. Required with X beyond one step.
+        by_window: Gives a row for each model and stretch.
+
+    Returns:
+        The columns `mae`, `rmse` and `mase`; and for each level, `coverage-80` (a share) and
+        `interval-score-80` (the width, plus a fine for each miss).
     """
     if not isinstance(models, Mapping) or not models:
         raise TypeError('models must map names to forecasters, such as {"naive": Naive()}.')
+    for name, model in models.items():
+        if not isinstance(model, Forecaster):
+            raise TypeError(
+                f"backtest takes forecasters of one series, such as AR(), but {name!r} is "
+                f"{model!r}. To score a GlobalRecurrent, hold out the end of each series."
+            )
     require_whole(1, horizon=horizon, n_windows=n_windows, season_length=season_length)
-    levels, y = checked_levels(level), inputs.as_series(y)
+    levels = checked_levels(level)
     if X is not None and horizon > 1 and not X_known_ahead:
         raise ValueError(
             "Beyond one step, the later rows of X would leak the future into the forecast. Use "
             "horizon=1, or pass X_known_ahead=True if X is known in advance, like a calendar."
         )
-    X = None if X is None else inputs.as_covariates(X, y)
+    y, X = inputs.as_data(y, X)
     first = len(y) - n_windows * horizon
     if first <= season_length:
         raise ValueError(
@@ -54,11 +75,12 @@ def backtest(
     rows = {}
     for name, model in models.items():
         try:
-            forecasts = [_forecast(model, y, X, t, horizon, levels) for t in origins]
+            forecasts = [_forecast(model, y, X.to_numpy(), t, horizon, levels) for t in origins]
         except Exception as error:
             error.add_note(f"While backtesting {name!r}, whose first window fits {first} values.")
             raise
-        ahead, size = pd.concat(forecasts), horizon if by_window else len(y) - first
+        ahead = pd.concat(forecasts)
+        size = horizon if by_window else len(ahead)
         for window, t in enumerate(range(0, len(ahead), size), start=1):
             part = slice(t, t + size)
             actual = values[first:][part]
@@ -68,12 +90,15 @@ def backtest(
 
 
 def _forecast(
-    model: Forecaster, y: pd.Series, X: Any, origin: int, horizon: int, levels: list[float]
+    model: Forecaster, y: pd.Series, X: np.ndarray, origin: int, horizon: int, levels: list[float]
 ) -> pd.DataFrame:
-    past = y.iloc[:origin]
-    X_past, X_future = (None, None) if X is None else np.split(X.to_numpy(), [origin])
-    future = None if X_future is None else X_future[:horizon]
-    fitted = deepcopy(model).fit(past, X_past)
+    past: Any = y.iloc[:origin]
+    # y passed as a whole, but the start of an irregular series can look like one with holes.
+    needs_labels = isinstance(model, Trend) and np.ndim(model.knots)
+    if not needs_labels and len(timeline.holes(past.index)):
+        past = past.to_numpy()
+    fitted = deepcopy(model).fit(past, X[:origin])
+    future = X[origin : origin + horizon]
     return fitted.forecast(horizon, X_future=future, level=levels).reset_index(drop=True)
 
 

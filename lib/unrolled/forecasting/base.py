@@ -58,7 +58,16 @@ class Forecaster(ABC):
         """
 
     def fit(self, y: Any, X: Any = None) -> Self:
-        """Fit afresh to the series y. Row t of X holds what is known before y_t is seen."""
+        """Fit afresh, and return the model.
+
+        Args:
+            y: A list, an array of shape (n,) or a Series, oldest first, in its own units.
+            X: An array or table with n rows. Row t holds what is known before y_t is seen.
+                A column that never changes in training is ignored.
+
+        Raises:
+            ValueError: If y is too short, has gaps or is out of order, or X does not match it.
+        """
         # Work on a copy, so that a fit that fails leaves an earlier one whole.
         new = copy(self)
         new._prepare_and_fit(y, X)
@@ -67,8 +76,7 @@ class Forecaster(ABC):
 
     def _prepare_and_fit(self, y: Any, X: Any) -> None:
         self._check_options()
-        self.y_ = inputs.as_series(y)
-        self.X_ = inputs.as_covariates(np.empty((len(self.y_), 0)) if X is None else X, self.y_)
+        self.y_, self.X_ = inputs.as_data(y, X)
         needed = self._warm_up + self._targets_needed(self._lags + self.X_.shape[1])
         if len(self.y_) < needed:
             raise ValueError(
@@ -76,7 +84,9 @@ class Forecaster(ABC):
                 f"{needed}. Pass more data, or choose a model with fewer lags or weights."
             )
         self._y_scale = self._scale(self.y_.to_numpy())
-        self._X_scale = Scale.of(self.X_.to_numpy())
+        # The weights of a column that never changes stay untrained, so it must not reach them.
+        trained = self.X_.to_numpy()[: len(self.y_) - self._held_back(len(self.y_) - self._warm_up)]
+        self._X_scale = Scale.of(self.X_.to_numpy()).ignoring((trained == trained[0]).all(axis=0))
         z, x = self._standardised(self.y_, self.X_)
         self._errors = self._fit(x, z[self._lags :])
         self._fitted_options = self._options()
@@ -84,7 +94,15 @@ class Forecaster(ABC):
     def one_step(self, y: Any = None, *, X: Any = None) -> pd.Series:
         """μ_t for each t, from the values before t alone; NaN where there are too few.
 
-        y must start where training started: pass the whole series, then slice the result.
+        The weights come from the fit, so on training rows these are fitted values.
+
+        Args:
+            y: By default the training series. Another must start where that started: pass the
+                whole series, then slice the result.
+            X: The covariates of y, if the model was fitted with any.
+
+        Returns:
+            A Series on y's index.
         """
         y, X = self._history(y, X)
         self._require_same_start(y)
@@ -104,19 +122,33 @@ class Forecaster(ABC):
         level: Level = None,
         feedback: bool = False,
     ) -> pd.DataFrame:
-        """The mean of the next `horizon` values, with an interval for each `level` (in percent).
+        """The mean of the next `horizon` values, and any intervals.
 
-        y and X replace the history, without refitting. `feedback=True` feeds each prediction
-        back as if it had been observed, which is not the mean unless the model is linear.
+        Args:
+            horizon: The number of steps ahead.
+            y: A history to use in place of the training series, without refitting.
+            X: The covariates of that history.
+            X_future: A row for each step ahead, if the model was fitted with X.
+            level: One or more percentages. Intervals always come from simulated paths.
+            feedback: Feed each prediction back as if it had been observed, which does not give
+                the mean unless the model is linear.
+
+        Returns:
+            The columns `forecast`, `lo-80`, `hi-80`, …, on an index that continues y's.
+
+        Raises:
+            RuntimeError: If the model is not fitted, or an option has changed since.
+            OverflowError: If the predictions grow without bound.
         """
         levels = checked_levels(level)
         y, X, future = self._origin(horizon, y, X, X_future)
-        feedback = feedback or self._linear or self._lags == 0 or horizon == 1
-        if levels or not feedback:
+        # In these cases noise does not move the mean, so one path without it is enough.
+        one_path = feedback or self._linear or self._lags == 0 or horizon == 1
+        if levels or not one_path:
             noise = self._noise(N_PATHS, horizon, getattr(self, "seed", 0))
             mu = self._roll(y, X, future, noise)
         # Averaging each path's μ_t, not its y_t, leaves out noise whose mean is known to be zero.
-        mean = (self._roll(y, X, future, np.zeros((1, horizon))) if feedback else mu).mean(axis=0)
+        mean = self._roll(y, X, future, np.zeros((1, horizon)))[0] if one_path else mu.mean(axis=0)
         columns = {"forecast": mean}
         for p in levels:
             bounds = np.quantile(mu + noise, [0.5 - p / 200, 0.5 + p / 200], axis=0)
@@ -133,7 +165,11 @@ class Forecaster(ABC):
         X: Any = None,
         X_future: Any = None,
     ) -> pd.DataFrame:
-        """Possible futures, one a column: predict, add a past error, feed the sum back."""
+        """Possible futures: predict, add a past error, feed the sum back.
+
+        The result has a row for each step and a column for each of `n_paths`, drawn from `seed`.
+        The other arguments are those of `forecast`.
+        """
         require_whole(1, n_paths=n_paths)
         require_whole(0, seed=seed)
         y, X, future = self._origin(horizon, y, X, X_future)
@@ -156,6 +192,10 @@ class Forecaster(ABC):
     def _runner(self) -> Run:
         """`_run`, or an equivalent that is quicker to call once for every step."""
         return self._run
+
+    def _held_back(self, targets: int) -> int:
+        """How many of the last targets are kept out of training."""
+        return 0
 
     def _scale(self, y: np.ndarray) -> Scale:
         return Scale.of(y)
@@ -200,16 +240,18 @@ class Forecaster(ABC):
             )
         return values
 
-    def _history(self, y: Any, X: Any) -> tuple[pd.Series, pd.DataFrame]:
+    def _require_fitted(self) -> None:
         if not hasattr(self, "y_"):
             raise RuntimeError(f"{self!r} has not been fitted: call .fit(y) first.")
         if self._options() != self._fitted_options:
             raise RuntimeError(f"The options of {self!r} changed after its fit: fit it again.")
+
+    def _history(self, y: Any, X: Any) -> tuple[pd.Series, pd.DataFrame]:
+        self._require_fitted()
         if y is None and X is None:
             return self.y_, self.X_
-        y = self.y_ if y is None else inputs.as_series(y)
-        X = self._covariates_or_none(X, "X", len(y))
-        return y, inputs.as_covariates(X, y, self.X_.columns)
+        self._require_covariates(X, "X", "a row for each value of y")
+        return inputs.as_data(self.y_ if y is None else y, X, self.X_.columns)
 
     def _origin(
         self, horizon: int, y: Any, X: Any, X_future: Any
@@ -222,15 +264,15 @@ class Forecaster(ABC):
                 f"y is too short: it has {len(y)} values and {self!r} looks back {self._warm_up}. "
                 "Pass a longer history."
             )
-        X_future = self._covariates_or_none(X_future, "X_future", horizon)
+        self._require_covariates(X_future, "X_future", f"{horizon} rows")
+        X_future = np.empty((horizon, 0)) if X_future is None else X_future
         return y, X, inputs.as_future(X_future, y, horizon, self.X_.columns)
 
-    def _covariates_or_none(self, X: Any, name: str, rows: int) -> Any:
+    def _require_covariates(self, X: Any, name: str, rows: str) -> None:
         if self.X_.shape[1] and X is None:
-            raise ValueError(f"{self!r} was fitted with X, so it needs {name}, with {rows} rows.")
+            raise ValueError(f"{self!r} was fitted with X, so it needs {name}, with {rows}.")
         if not self.X_.shape[1] and X is not None and np.size(X):
             raise ValueError(f"{self!r} was fitted without X: leave out {name}, or refit with X.")
-        return np.empty((rows, 0)) if X is None else X
 
     def _require_same_start(self, y: pd.Series) -> None:
         start, expected = y.index[0], self.y_.index[0]

@@ -1,5 +1,6 @@
 """The forecasts to beat. They accept covariates, and ignore them."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,7 +32,7 @@ class _Repeat(Forecaster):
         # A baseline's errors are seldom independent, so replay whole runs of them.
         rng, n = np.random.default_rng(seed), len(self._errors)
         run = min(horizon, max(1, n // 4))
-        shape = (n_paths, -(-horizon // run), 1)
+        shape = (n_paths, math.ceil(horizon / run), 1)
         runs = self._errors[rng.integers(n - run + 1, size=shape) + np.arange(run)]
         return (runs * rng.choice([-1, 1], shape)).reshape(n_paths, -1)[:, :horizon]
 

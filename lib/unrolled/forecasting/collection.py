@@ -48,7 +48,7 @@ class Collection:
         past = cut[:, :size]
         level, scale = _mean(past[:, -m:]), typical_change(past, m)
         if not normalise:
-            level, scale = 0 * level, 1 + 0 * scale
+            level, scale = np.zeros_like(level), np.ones_like(scale)
         z = ((cut - level) / np.where(scale > 0, scale, 1)).astype(np.float32)
         seen = z[:, :size].reshape(-1, seasons, m)
         exists = ~np.isnan(seen)

@@ -28,12 +28,9 @@ def wanders(y: np.ndarray) -> bool:
         inverse = np.linalg.inv(gram[:k, :k] + 1e-9 * np.eye(k))  # the floors are for exact series
         beta = inverse @ moments[:k]
         v = np.sum((change - design[:, :k] @ beta) ** 2) / (n - k) + 1e-10
-        fits.append(
-            (
-                n * np.log(v * (n - k)) + k * np.log(n),
-                *(beta / np.sqrt(v * inverse.diagonal()))[1:3],
-            )
-        )
+        bic = n * np.log(v * (n - k)) + k * np.log(n)
+        t_trend, t_level = (beta / np.sqrt(v * inverse.diagonal()))[1:3]
+        fits.append((bic, t_trend, t_level))
     _, t_trend, t_level = min(fits)
     return bool(t_level > -3.41 or abs(t_trend) > 2.8)  # −3.41 is the test's 5% point
 

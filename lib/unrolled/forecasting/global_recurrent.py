@@ -13,11 +13,14 @@ from torch import Tensor
 from unrolled.forecasting import inputs, timeline
 from unrolled.forecasting.base import Level, checked_levels
 from unrolled.forecasting.collection import Collection, Windows
+from unrolled.forecasting.network import read_out
 from unrolled.nn.layers import CELLS
 from unrolled.options import require_choice, require_whole
 from unrolled.training import one_thread, seeded, train
 
 _BATCH, _EPOCHS = 128, 20
+_FEWEST_FOLDS = 5  # so that a network trains on the ends of most series
+_STALLED = 8  # this many equal values in a row are no coincidence
 
 
 class SeasonNetwork(torch.nn.Module):
@@ -30,9 +33,7 @@ class SeasonNetwork(torch.nn.Module):
         self.m, self.seasons = m, seasons
         self.layer = None if cell is None else CELLS[cell](2 * m + 1, H)
         self.skip = skip
-        self.read_out = torch.nn.Linear(H * (cell is not None) + seasons * m * skip, horizon)
-        torch.nn.init.zeros_(self.read_out.weight)
-        torch.nn.init.zeros_(self.read_out.bias)
+        self.read_out = read_out(H * (cell is not None) + seasons * m * skip, horizon)
 
     def forward(self, x: Tensor) -> Tensor:
         features = [x[..., : self.m].flatten(1) * 0.3] if self.skip else []  # about as large as h
@@ -45,8 +46,19 @@ class SeasonNetwork(torch.nn.Module):
 class GlobalRecurrent:
     """Forecasts each of many series with networks that they all share.
 
-    `cell=None` leaves only the linear `skip` from the window to the forecast. `steps` is the
-    training of each network; None suits it to the amount of data.
+    After `fit`, `networks_` holds the torch modules.
+
+    Args:
+        horizon: The number of steps ahead, all predicted at once.
+        season_length: The number of values in a season, which a network reads in one step.
+        cell: "rnn", "gru" or "lstm". None leaves only the linear `skip`.
+        hidden_size: The number of units in the cell.
+        skip: Adds a linear path from the window to the forecast.
+        normalise: Scales each window by its own level and changes.
+        n_networks: The size of the ensemble.
+        steps: The number of batches for each network, rounded up to a multiple of 20. None suits
+            it to the amount of data.
+        seed: Fixes the fit.
     """
 
     horizon: int
@@ -63,11 +75,16 @@ class GlobalRecurrent:
         """Fit afresh to a list or dict of series, or to the columns of a DataFrame."""
         h, m = self.horizon, self.season_length
         require_whole(1, horizon=h, season_length=m, hidden_size=self.hidden_size)
-        require_whole(1, n_networks=self.n_networks, steps=1 if self.steps is None else self.steps)
-        if self.cell is not None or not self.skip:
+        require_whole(1, n_networks=self.n_networks)
+        if self.steps is not None:
+            require_whole(1, steps=self.steps)
+        if self.cell is not None:
             require_choice(CELLS, cell=self.cell)
+        elif not self.skip:
+            raise ValueError("cell=None needs skip=True, or the network has no input.")
         named = _named_series(series)
-        # Windows of one to four horizons make the networks' errors unlike, so that more cancel.
+        # Windows of between one and four horizons (or seasons, if longer) make the networks'
+        # errors unlike, so that more cancel.
         reaches = np.linspace(1, 4, self.n_networks + 2)[1:-1] * max(h, m)
         seasons = [math.ceil(reach / m) for reach in reaches]
         data = Collection([y.to_numpy() for y in named.values()], m, h, max(seasons) * m)
@@ -77,27 +94,28 @@ class GlobalRecurrent:
         networks, errors = [], []
         with seeded(self.seed), one_thread():
             rng = np.random.default_rng(self.seed)
-            folds = rng.permutation(len(named)) % max(self.n_networks, 5)
+            folds = rng.permutation(len(named)) % max(self.n_networks, _FEWEST_FOLDS)
             for k, count in enumerate(seasons):
                 network = SeasonNetwork(self.cell, m, count, self.hidden_size, h, self.skip).float()
                 # Each network leaves the end of some series unseen, to measure its errors on.
                 ends = data.lengths - (folds == k) * np.minimum(h, data.lengths // 3)
                 self._train(network, data, ends, rng)
-                errors.append(
-                    self._errors(network, data, np.flatnonzero(ends < data.lengths), ends)
-                )
+                errors.append(self._held_out_errors(network, data, ends))
                 networks.append(network)
             everyone = np.arange(len(named))
             paths = [self._predict(network, data, everyone, data.lengths) for network in networks]
         self.networks_, self._units = networks, data.units[:, None]
         self._median = np.median([w.level + w.scale * mu for w, mu in paths], axis=0)
-        self._scale = np.mean([w.scale for w, _ in paths], axis=0)
+        self._scale = _interval_scale([w for w, _ in paths], list(named.values()))
         self._held_out = np.concatenate(errors)
         self._times = {name: timeline.future_index(y.index, h) for name, y in named.items()}
         return self
 
     def forecast(self, level: Level = None) -> pd.DataFrame:
-        """The networks' median for each series, indexed by (series, time), and any intervals."""
+        """The networks' median for each series, indexed by (series, time).
+
+        Each `level`, in percent, adds an interval: the columns `lo-80` and `hi-80` for 80.
+        """
         if not hasattr(self, "networks_"):
             raise RuntimeError("This model has not been fitted: call .fit(series) first.")
         columns = {"forecast": self._median}
@@ -153,13 +171,31 @@ class GlobalRecurrent:
         with torch.no_grad():
             return windows, network(torch.from_numpy(windows.x)).numpy()
 
-    def _errors(
-        self, network: SeasonNetwork, data: Collection, rows: np.ndarray, origins: np.ndarray
+    def _held_out_errors(
+        self, network: SeasonNetwork, data: Collection, ends: np.ndarray
     ) -> np.ndarray:
+        rows = np.flatnonzero(ends < data.lengths)
         if not len(rows):
             return np.empty((0, data.horizon))
-        windows, mu = self._predict(network, data, rows, origins)
+        windows, mu = self._predict(network, data, rows, ends)
         return np.abs(windows.y - mu)[windows.scale[:, 0] > 0]
+
+
+def _interval_scale(last: list[Windows], series: list[pd.Series]) -> np.ndarray:
+    """The unit of each series' errors, as a column: the typical change in its last windows."""
+    scales = np.array([w.scale[:, 0] for w in last])
+    scale = scales.mean(axis=0)
+    moving = scale > 0
+    # A lone value shows no change, so it gets the others', in proportion to their levels.
+    levels = np.maximum(np.abs(last[0].level[:, 0]), scale)
+    borrowed = np.median(scale[moving] / levels[moving]) if moving.any() else 0
+    for i in np.flatnonzero(scales.min(axis=0) == 0):
+        y = series[i].to_numpy()
+        if len(y) == 1:
+            scale[i] = borrowed
+        elif np.ptp(y) and not (moving[i] and np.ptp(y[-_STALLED:])):
+            scale[i] = max(scale[i], 1)  # it may move again, by its own typical change
+    return scale[:, None]
 
 
 def _error_quantile(errors: np.ndarray, share: float) -> np.ndarray:

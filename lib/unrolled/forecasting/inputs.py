@@ -26,8 +26,11 @@ def as_series(y: Any) -> pd.Series:
     return series
 
 
-def as_covariates(X: Any, y: pd.Series, columns: pd.Index | None = None) -> pd.DataFrame:
-    """A float64 copy of X with a row for each y_t, and with the `columns` seen in training."""
+def as_data(y: Any, X: Any, columns: pd.Index | None = None) -> tuple[pd.Series, pd.DataFrame]:
+    """Float64 copies of y, and of X with a row for each y_t and the `columns` seen in training."""
+    own_labels, y = isinstance(y, pd.Series), as_series(y)
+    if X is None:
+        return y, pd.DataFrame(np.empty((len(y), 0)), y.index)
     frame = _frame(X, "X", columns)
     if len(frame) != len(y):
         raise ValueError(
@@ -36,11 +39,11 @@ def as_covariates(X: Any, y: pd.Series, columns: pd.Index | None = None) -> pd.D
         )
     if isinstance(X, pd.Series | pd.DataFrame):
         labels = timeline.checked_index(X.index, "X")
-        if not timeline.is_positions(y.index):
+        if not timeline.is_positions(y.index) or (own_labels and labels.dtype.kind == "i"):
             _require_labels(labels, y.index, "X")
     frame.index = y.index
     _require_finite(frame.to_numpy(), y.index, "X")
-    return frame
+    return y, frame
 
 
 def as_future(X: Any, y: pd.Series, horizon: int, columns: pd.Index) -> pd.DataFrame:
@@ -118,8 +121,9 @@ def _require_labels(labels: pd.Index, expected: pd.Index, name: str) -> None:
 
 
 def _require_finite(values: np.ndarray, index: pd.Index, name: str) -> None:
+    filling = 'project.fill_gaps(y, "repeat")' if name == "y" else ".ffill()"
     for bad, what, way_out in (
-        (np.isnan(values), "missing value(s) (NaN)", "Fill the gaps, e.g. with .interpolate()"),
+        (np.isnan(values), "missing value(s) (NaN)", f"Fill the gaps, e.g. with {filling}"),
         (np.isinf(values), "infinite value(s)", "Replace them (is one the log of zero?)"),
     ):
         if bad.any():

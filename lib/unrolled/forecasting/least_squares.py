@@ -39,7 +39,8 @@ class LeastSquares(Forecaster):
 class AR(LeastSquares):
     """μ_t = β_0 + β_1 y_{t-1} + ⋯ + β_p y_{t-p}, plus a weight for each covariate.
 
-    After `fit`, `intercept_` and `coef_` (lags first, then covariates) are in the data's units.
+    `lags` is p. After `fit`, `intercept_` and `coef_` (lags first, then covariates) are in the
+    data's units.
     """
 
     lags: int = 1
@@ -72,8 +73,8 @@ class AR(LeastSquares):
 class AdditiveAR(LeastSquares):
     """μ_t = β_0 + Σ_j a_j(y_{t-j}), and likewise a function for each covariate.
 
-    Each a_j is a line with `knots` hinges, fixed at evenly spaced quantiles of its input.
-    Beyond the range of the training data it continues with AR's slope.
+    j runs from 1 to `lags`. Each a_j is a line with `knots` hinges, fixed at evenly spaced
+    quantiles of its input. Beyond the range of the training data it continues with AR's slope.
     """
 
     lags: int = 1
@@ -85,7 +86,7 @@ class AdditiveAR(LeastSquares):
 
     def component(self, lag: int, values: ArrayLike) -> np.ndarray:
         """a_j(values) for j = `lag`, in y's units, shifted to be zero at the mean of y."""
-        self._history(None, None)
+        self._require_fitted()
         if lag not in range(1, self.lags + 1):
             raise ValueError(f"lag must be between 1 and {self.lags}; got {lag!r}.")
         z = self._y_scale.apply(np.asarray(values, dtype=float))

@@ -18,9 +18,9 @@ from unrolled.training import mean_squared_error, one_thread, seeded, train
 Objective = tuple[Callable[[Any], Tensor], Callable[[], Iterable[Any]]]
 
 
-def read_out(H: int) -> torch.nn.Linear:
+def read_out(H: int, outputs: int = 1) -> torch.nn.Linear:
     """μ_t = β_0 + βᵀh_t, starting at zero: an untrained network forecasts the mean."""
-    layer = torch.nn.Linear(H, 1)
+    layer = torch.nn.Linear(H, outputs)
     torch.nn.init.zeros_(layer.weight)
     torch.nn.init.zeros_(layer.bias)
     return layer
@@ -30,8 +30,8 @@ def read_out(H: int) -> torch.nn.Linear:
 class Network(Forecaster):
     """A torch module, fitted by Adam to all but the last `validation` share of the series.
 
-    That last part decides when to stop, and how large future errors will be. After `fit`,
-    `network_` is the module, `history_` its losses and `n_weights_` its size.
+    That last part decides when to stop, and how large future errors will be.
+    `NAR` documents the options.
     """
 
     lags: int = 1
@@ -49,7 +49,7 @@ class Network(Forecaster):
 
     @abstractmethod
     def _build(self, d: int) -> torch.nn.Module:
-        """A module whose `forward(x, state)` behaves like `_run`."""
+        """A module from (x, state) to (μ, state)."""
 
     @abstractmethod
     def _objective(self, x: Tensor, y: Tensor) -> Objective:
@@ -66,16 +66,22 @@ class Network(Forecaster):
     def _targets_needed(self, d: int) -> int:
         return math.ceil(4 / (1 - self.validation))
 
+    def _held_back(self, targets: int) -> int:
+        return math.ceil(self.validation * targets)
+
     def _fit(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         if x.shape[1] == 0:
             raise ValueError("With lags=0 the network has no input: pass X, or raise lags.")
         first = self._reach - 1
-        split = len(y) - math.ceil(self.validation * (len(y) - first))
-        inputs, targets = _tensor(x), _tensor(y)
+        split = len(y) - self._held_back(len(y) - first)
+        inputs, targets = (torch.tensor(a, dtype=torch.float32) for a in (x, y))
+
+        @torch.no_grad()
+        def predictions() -> Tensor:
+            return self.network_(inputs[None], None)[0][0]
 
         def validation_loss() -> Tensor:
-            mu, _ = self.network_(inputs[None], None)
-            return mean_squared_error(mu[0, split:], targets[split:])
+            return mean_squared_error(predictions()[split:], targets[split:])
 
         with seeded(self.seed), one_thread():
             self.network_ = self._build(x.shape[1]).float()
@@ -88,20 +94,11 @@ class Network(Forecaster):
                 validation_loss=validation_loss if split < len(y) else None,
                 patience=self.patience,
             )
+            errors = y - predictions().double().numpy()
         self.n_weights_ = sum(w.numel() for w in self.network_.parameters())
 
         # Errors on the training part are too small. Keep their shape; take the held-out size.
-        errors = y - Network._run(self, x[None], None)[0][0]
         size = np.mean(errors[first:] ** 2)
-        # Dividing by two fewer allows for the doubt in a size judged from few errors, as in t.
+        # Student's t with n degrees of freedom has variance n / (n − 2), so divide by two fewer.
         held_out = np.sum(errors[split:] ** 2) / max(len(y) - split - 2, 1)
         return errors[first:] * (np.sqrt(held_out / size) if held_out > size else 1)
-
-    def _run(self, x: np.ndarray, state: Any) -> tuple[np.ndarray, Any]:
-        with torch.no_grad(), one_thread():
-            mu, state = self.network_(_tensor(x), state)
-        return mu.double().numpy(), state
-
-
-def _tensor(values: np.ndarray) -> Tensor:
-    return torch.tensor(values, dtype=torch.float32)

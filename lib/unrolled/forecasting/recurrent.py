@@ -1,5 +1,6 @@
 """The forecaster whose state is carried from step to step."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -34,12 +35,20 @@ class RecurrentNetwork(torch.nn.Module):
 class Recurrent(Network):
     """h_t = F(x_t, h_{t-1}) and μ_t = β_0 + βᵀh_t, where F is the "rnn", "gru" or "lstm" `cell`.
 
-    Training cuts the series into chunks of at most `truncation` steps (None: no cuts) and updates
-    the weights after each. A chunk starts from the state in which the one before it last ended:
-    the state crosses each cut, and the gradient does not.
+    Training cuts the series into chunks of at most `truncation` steps and updates the weights
+    after each. A chunk starts from the state in which the one before it last ended:
+    the state crosses each cut, and the gradient does not. After the first epoch the chunks come
+    in random order, so that state may be an epoch old.
 
-    A bounded state cannot follow a trend, so with `difference` the network sees and predicts
-    changes in y. None decides by a test on the training data; `difference_` is the outcome.
+    The other options and the fitted attributes are those of `NAR`, less `window` and `batch_size`.
+
+    Args:
+        cell: "rnn", "gru" (the book's form) or "lstm".
+        num_layers: The number of stacked cells.
+        truncation: The most steps in a chunk; None makes no cuts.
+        difference: Whether the network sees and predicts changes in y, as a bounded state cannot
+            follow a trend. None decides by a test on all of y, the validation part included;
+            `difference_` is the outcome.
     """
 
     cell: str = "lstm"
@@ -52,8 +61,9 @@ class Recurrent(Network):
         require_choice(CELLS, cell=self.cell)
         if self.difference not in (None, True, False) or (self.difference and not self.lags):
             raise ValueError("difference must be None, False or True, and True needs lags ≥ 1.")
-        tau = 1 if self.truncation is None else self.truncation
-        require_whole(1, num_layers=self.num_layers, truncation=tau)
+        require_whole(1, num_layers=self.num_layers)
+        if self.truncation is not None:
+            require_whole(1, truncation=self.truncation)
 
     def _build(self, d: int) -> RecurrentNetwork:
         H = int(self.hidden_size)
@@ -87,7 +97,7 @@ class Recurrent(Network):
 
     def _objective(self, x: Tensor, y: Tensor) -> Objective:
         # Equal chunks: a last one of a step or two would give a full update from little evidence.
-        count = 1 if self.truncation is None else -(-len(y) // int(self.truncation))
+        count = 1 if self.truncation is None else math.ceil(len(y) / self.truncation)
         inputs, targets = x[None].tensor_split(count, 1), y[None].tensor_split(count, 1)
         starts: dict[int, Any] = {0: None}  # the state in which each chunk was last entered
 
@@ -98,6 +108,7 @@ class Recurrent(Network):
 
         def batches() -> Iterable[int]:
             # In time order every epoch would end tuned to the level of the last few chunks.
-            return torch.randperm(count).tolist() if count in starts else range(count)
+            first_epoch = len(starts) == 1
+            return range(count) if first_epoch else torch.randperm(count).tolist()
 
         return loss, batches

@@ -22,6 +22,10 @@ class Scale:
         mean, sd = (values / size).mean(axis=0), (values / size).std(axis=0)
         return cls(mean * size, np.where(sd > 1e-15, sd, 1) * size)
 
+    def ignoring(self, columns: np.ndarray) -> Self:
+        """A scale that turns every value in the marked columns into zero."""
+        return type(self)(self.mean, np.where(columns, np.inf, self.sd))
+
     def apply(self, values: np.ndarray) -> np.ndarray:
         return (values - self.mean) / self.sd
 

@@ -1,12 +1,14 @@
 """A series' index: whether it is in order and complete, and how it continues."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-# Up to this share of absent rows reads as holes in a regular series; more, as irregular times.
+# Up to this share of steps that skip rows reads as holes in a regular series; more, as irregular.
 _HOLES = 0.1
+_LONGEST_HOLIDAY = 14  # days from one trading day to the next
 
 
 def describe(label: object) -> str:
@@ -46,6 +48,8 @@ def checked_index(index: pd.Index, name: str) -> pd.Index:
 
 def holes(index: pd.Index) -> pd.Index:
     """The labels left out of an otherwise regular index. A market's holidays are not among them."""
+    if _is_trading(index):
+        return _closures(index)
     grid = _grid(index, 0)
     return grid.difference(index) if grid is not None and len(grid) > len(index) else index[:0]
 
@@ -56,8 +60,8 @@ def require_no_holes(index: pd.Index) -> None:
     if len(absent):
         raise ValueError(
             f"y has gaps: {len(absent)} date(s) have no row, the first {describe(absent[0])}. "
-            "Add the rows and fill them (reindex or asfreq, then interpolate), or pass "
-            "y.to_numpy() to treat the rows as consecutive steps."
+            'Fill them with project.fill_gaps(y, "repeat"), keep what follows them with "latest", '
+            "or pass y.to_numpy() to treat the rows as consecutive steps."
         )
 
 
@@ -79,16 +83,34 @@ def is_positions(index: pd.Index) -> bool:
     return index.equals(pd.RangeIndex(len(index)))
 
 
+def _days(index: Any) -> np.ndarray:
+    dates = index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index.tz_localize(None)
+    return dates.to_numpy().astype("datetime64[D]")
+
+
 def _is_trading(index: pd.Index) -> bool:
-    if isinstance(index, pd.PeriodIndex) and index.freqstr == "D":
-        index = index.to_timestamp()
-    if not isinstance(index, pd.DatetimeIndex) or len(index) < 2:
+    daily_periods = isinstance(index, pd.PeriodIndex) and index.freqstr == "D"
+    if not (daily_periods or isinstance(index, pd.DatetimeIndex)) or len(index) < 2:
         return False
-    days = index.tz_localize(None).to_numpy().astype("datetime64[D]")
+    days = _days(index)
     steps = np.diff(days).astype(int)
     if steps.min() != 1 or steps.max() == 1 or not np.is_busday(days).all():
         return False
-    return bool(len(days) >= (1 - 2 * _HOLES) * (np.busday_count(days[0], days[-1]) + 1))
+    usual = steps <= _LONGEST_HOLIDAY
+    weekdays = np.busday_count(days[:-1], days[1:])[usual].sum()
+    return bool(usual.mean() >= 1 - _HOLES and usual.sum() + 1 >= (1 - 2 * _HOLES) * (weekdays + 1))
+
+
+def _closures(index: Any) -> pd.Index:
+    """The weekdays inside each break in trading days that is too long for a holiday."""
+    if isinstance(index, pd.PeriodIndex):
+        return pd.DatetimeIndex(_closures(index.to_timestamp())).to_period("D")
+    days = _days(index)
+    breaks = [
+        pd.date_range(index[t], periods=np.busday_count(days[t], days[t + 1]), freq="B")[1:]
+        for t in np.flatnonzero(np.diff(days).astype(int) > _LONGEST_HOLIDAY)
+    ]
+    return index[:0].append(breaks).rename(index.name)
 
 
 def _grid(index: pd.Index, extra: int) -> pd.Index | None:
@@ -114,13 +136,26 @@ def _even_grid(index: pd.Index, extra: int) -> pd.Index | None:
     steps = np.asarray((index[1:] - index[:-1]) / step, dtype=float)
     multiples = np.round(steps)
     size = int(multiples.sum()) + 1
-    if len(index) < (1 - _HOLES) * size or np.any(np.abs(steps - multiples) > slack * multiples):
+    if np.any(np.abs(steps - multiples) > slack * multiples) or not _nearly_full(multiples):
         return None
     if index.dtype.kind != "f":
         return pd.Index(index[0] + step * np.arange(size + extra))
     known = np.append(0, np.cumsum(multiples))
     ahead = index[-1] + (index[-1] - index[0]) / (size - 1) * np.arange(1, extra + 1)
     return pd.Index(np.append(np.interp(np.arange(size), known, index), ahead))
+
+
+def _nearly_full(multiples: np.ndarray) -> bool:
+    """Whether steps of these sizes are a regular series with holes, of whatever length."""
+    rows, size, skips = len(multiples) + 1, multiples.sum() + 1, multiples > 1
+    if rows >= (1 - _HOLES) * size:
+        return True
+    if skips.mean() > _HOLES or size > max(10 * rows, 1e6):  # such a grid would fill the memory
+        return False
+    # Breaks that come round regularly, such as a shop's nights, are part of the calendar.
+    long = skips & (multiples > multiples[skips].mean() / 2)
+    periods = np.diff(np.cumsum(multiples)[long])
+    return len(periods) < 2 or np.mean(np.abs(periods / np.median(periods) - 1) < 0.05) <= 0.5
 
 
 def _continued(index: pd.DatetimeIndex, extra: int, freq: Any) -> pd.DatetimeIndex:
@@ -143,11 +178,25 @@ def _date_grid(index: pd.DatetimeIndex, extra: int) -> pd.Index | None:
         day = 31 if local.is_month_end.all() else local.day.max()
         start = months[0]
         return pd.Index([index[0] + pd.DateOffset(months=int(m - start), day=day) for m in months])
+    grid: pd.Index | None
     # Days are counted on the wall clock, which summer time does not disturb.
     if index.tz is not None and (local - local.normalize()).nunique() == 1:
         days = _even_grid(local, extra)
-        return None if days is None else pd.DatetimeIndex(days).tz_localize(index.tz)
-    return _even_grid(index, extra)
+        grid = None if days is None else pd.DatetimeIndex(days).tz_localize(index.tz)
+    else:
+        grid = _even_grid(index, extra)
+    return _named_grid(index, extra) if grid is None else grid
+
+
+def _named_grid(index: pd.DatetimeIndex, extra: int) -> pd.Index | None:
+    """Uneven calendars that pandas has a name for, such as each month's last business day."""
+    if len(index) < 3:
+        return None
+    for freq in ("BME", "BMS", "BQE", "BQS", "BYE", "BYS", "SME", "SMS", "bh"):
+        offset = pd.tseries.frequencies.to_offset(freq)
+        if offset.is_on_offset(index[0]) and all(a + offset == b for a, b in pairwise(index)):
+            return _continued(index, extra, freq)
+    return None
 
 
 def _monthly(index: pd.DatetimeIndex) -> bool:

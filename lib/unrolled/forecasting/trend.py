@@ -35,7 +35,8 @@ class Trend(LeastSquares):
             require_whole(0, knots=self.knots)
 
     def _targets_needed(self, d: int) -> int:
-        return d + 3 + int(np.size(self.knots) if np.ndim(self.knots) else np.sum(self.knots) * 2)
+        knots: Any = self.knots
+        return d + 3 + (len(knots) if np.ndim(knots) else 2 * knots)  # a place and a slope each
 
     def _features(self, x: np.ndarray, start: int) -> np.ndarray:
         t = self._t_scale.apply(start + np.arange(x.shape[1]))
@@ -70,6 +71,7 @@ class Trend(LeastSquares):
             h = torch.cat([t_, torch.relu(t_ - kappa), x_], dim=1)
             return mean_squared_error(beta[0] + h @ beta[1:], y_)
 
+        # Full-batch descent, ten steps an epoch, stopped when the loss stops falling.
         with one_thread():
             train(weights, loss, lambda: [None] * 10, epochs=300, validation_loss=loss, patience=10)
         return np.sort(weights[1].detach().double().numpy()).clip(t[0], t[-1])

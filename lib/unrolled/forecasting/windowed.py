@@ -3,13 +3,15 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from unrolled.forecasting.network import Network, Objective, read_out
 from unrolled.options import require_whole
-from unrolled.training import mean_squared_error
+from unrolled.training import mean_squared_error, one_thread
 
 
 class WindowNetwork(torch.nn.Module):
@@ -51,13 +53,22 @@ class _Windowed(Network):
     hidden_size: int = 16
     batch_size: int | None = None
 
+    def _check_options(self) -> None:
+        super()._check_options()
+        if self.batch_size is not None:
+            require_whole(1, batch_size=self.batch_size)
+
+    def _run(self, x: np.ndarray, state: Any) -> tuple[np.ndarray, Any]:
+        with torch.no_grad(), one_thread():
+            mu, state = self.network_(torch.tensor(x, dtype=torch.float32), state)
+        return mu.double().numpy(), state
+
     def _objective(self, x: Tensor, y: Tensor) -> Objective:
         network = self.network_
         assert isinstance(network, WindowNetwork)
         windows, targets = network.windows(x), y[self._reach - 1 :]
         # A long series gets larger batches, so that an epoch stays at about 32 steps.
         size = max(32, len(targets) // 32) if self.batch_size is None else self.batch_size
-        require_whole(1, batch_size=size)
 
         def loss(rows: Tensor) -> Tensor:
             return mean_squared_error(network.predict(windows[rows]), targets[rows])
@@ -72,7 +83,20 @@ class _Windowed(Network):
 class NAR(_Windowed):
     """h_t = ReLU(W_x x_t + b) and μ_t = β_0 + βᵀh_t.
 
-    With `window=w` the layer sees x_t, …, x_{t-w+1}, and so the last w rows of X as well.
+    After `fit`, `network_` is the torch module, `history_` its losses and `n_weights_` its size.
+
+    Args:
+        lags: The number of past values in each input x_t; 0 uses X alone.
+        window: With w, the layer sees x_t, …, x_{t-w+1}, and so the last w rows of X as well.
+        hidden_size: The number of units in a layer.
+        batch_size: None is 32, or a 32nd of a long series.
+        epochs: The most passes over the data.
+        learning_rate: Adam's step size.
+        clip: A cap on the gradient's norm, or None.
+        validation: The share held back at the end of y, to decide when to stop and how large
+            future errors will be.
+        patience: Epochs without a new validation low before stopping; None keeps the last weights.
+        seed: Fixes the fit and the forecast.
     """
 
     window: int = 1
@@ -91,7 +115,14 @@ class NAR(_Windowed):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class ConvAR(_Windowed):
-    """Stacked, dilated, causal convolutions that reach `kernel_size ** num_layers` inputs."""
+    """Stacked, dilated, causal convolutions that reach `kernel_size ** num_layers` inputs.
+
+    The other options and the fitted attributes are those of `NAR`.
+
+    Args:
+        kernel_size: The number of neighbours that a layer joins.
+        num_layers: The number of layers.
+    """
 
     kernel_size: int = 2
     num_layers: int = 4
