@@ -20,21 +20,13 @@ import unrolled
 from unrolled import nn
 from unrolled.nn import layers
 
-LAYERS = {
-    "tanh": nn.RNN,
-    "relu": partial(nn.RNN, nonlinearity="relu"),
-    "gru": partial(nn.GRU, reset_after=False),
-    "gru-after": nn.GRU,
-    "lstm": nn.LSTM,
-}
-every_kind = pytest.mark.parametrize("kind", LAYERS)
 quietly = pytest.mark.filterwarnings("ignore")  # torch warns about its own tools
 close = partial(assert_close, rtol=1e-4, atol=1e-5)
 
 
 def make(kind, d=3, H=5, seed=0, **options):
     torch.manual_seed(seed)
-    return LAYERS[kind](d, H, **options)
+    return kind(d, H, **options)
 
 
 def in_torch(function, *args):
@@ -56,14 +48,12 @@ def everything(layer, x, state=()):
     return [*outputs, *torch.autograd.grad(outputs, [*inputs, *layer.parameters()], seeds)]
 
 
-@every_kind
 def test_ordinary_calls_use_the_kernels_and_others_do_not(kind):
     layer, x = make(kind), torch.randn(9, 2, 3)
     assert "_Recurrence" in layer(x)[0].grad_fn.name()
     assert "_Recurrence" not in layer.double()(x.double())[0].grad_fn.name()
 
 
-@every_kind
 @given(
     shape=st.tuples(st.integers(5, 70), st.sampled_from([1, 2, 5, 67]), st.integers(1, 20)),
     H=st.sampled_from([1, 3, 16, 17, 40, 64]),
@@ -75,7 +65,7 @@ def test_ordinary_calls_use_the_kernels_and_others_do_not(kind):
 def test_float32_is_as_close_to_float64_as_torchs(kind, shape, H, depth, flags, with_state, seed):
     layer = make(kind, shape[2], H, seed, num_layers=depth, **flags)
     x, first = torch.randn(shape), (depth * (1 + flags["bidirectional"]), shape[1], H)
-    state = [torch.randn(first) for _ in range(with_state * (1 + (kind == "lstm")))]
+    state = [torch.randn(first) for _ in range(with_state * (1 + (kind is nn.LSTM)))]
     exact = everything(copy.deepcopy(layer).double(), x.double(), [s.double() for s in state])
     results = everything(layer, x, state), in_torch(everything, layer, x, state), exact
     for ours, theirs, truth in zip(*results, strict=True):
@@ -83,7 +73,6 @@ def test_float32_is_as_close_to_float64_as_torchs(kind, shape, H, depth, flags, 
         assert (ours - truth).abs().max() <= 4 * (theirs - truth).abs().max() + rounding
 
 
-@every_kind
 def test_a_long_series_matches_the_reference(kind):
     layer, x = make(kind, 1, 8), torch.randn(3000, 1)
     cell = nn.to_reference(layer)
@@ -107,7 +96,6 @@ def test_activations_keep_their_relative_accuracy_into_the_tails():
     assert_close(h.double(), s.double().sigmoid(), rtol=4e-7, atol=0)
 
 
-@every_kind
 @pytest.mark.parametrize("value", [torch.nan, torch.inf, -torch.inf, 1e30])
 def test_nan_and_infinity_spread_as_in_torch(kind, value):
     layer, x = make(kind), torch.randn(8, 2, 3)
@@ -115,7 +103,6 @@ def test_nan_and_infinity_spread_as_in_torch(kind, value):
     close(everything(layer, x), in_torch(everything, layer, x), equal_nan=True)
 
 
-@every_kind
 def test_a_vanishing_gradient_never_becomes_denormal(kind):
     x = torch.randn(600, 1, 3, requires_grad=True)
     make(kind, H=32)(x)[0][-1].sum().backward()
@@ -123,17 +110,15 @@ def test_a_vanishing_gradient_never_becomes_denormal(kind):
     assert not size[:100].any() and size[size > 0].min() >= torch.finfo().tiny
 
 
-@every_kind
 def test_odd_layouts_work_and_nothing_is_overwritten(kind):
     layer = make(kind, batch_first=True)
     x = torch.randn(6, 9, 4).permute(2, 1, 0)[:, :, ::2]
-    state = [torch.randn(1, 1, 5).expand(1, 4, 5)] * (1 + (kind == "lstm"))
+    state = [torch.randn(1, 1, 5).expand(1, 4, 5)] * (1 + (kind is nn.LSTM))
     before = copy.deepcopy([x, *state, *layer.parameters()])
     close(everything(layer, x, state), in_torch(everything, layer, x, state))
     assert all(map(torch.equal, before, [x, *state, *layer.parameters()]))
 
 
-@every_kind
 def test_the_output_can_be_changed_and_the_graph_reused(kind):
     layer = make(kind)
     h = layer(torch.randn(9, 2, 3))[0]
@@ -142,7 +127,7 @@ def test_the_output_can_be_changed_and_the_graph_reused(kind):
 
 
 def test_changed_or_misshapen_weights_are_an_error():
-    layer, x = make("lstm"), torch.randn(9, 2, 3)
+    layer, x = make(nn.LSTM), torch.randn(9, 2, 3)
     h = layer(x)[0]
     layer.weight_hh_l0.detach().add_(1)
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
@@ -210,7 +195,7 @@ USES = {
 
 
 @quietly
-@pytest.mark.parametrize("kind", ["tanh", "gru", "gru-after", "lstm"])
+@pytest.mark.parametrize("kind", ["tanh", "gru", "gru-after", "lstm"], indirect=True)
 @pytest.mark.parametrize("use", USES)
 def test_torchs_tools_give_the_same_results(kind, use):
     layer, x = make(kind), torch.randn(7, 2, 3)
@@ -219,7 +204,7 @@ def test_torchs_tools_give_the_same_results(kind, use):
 
 
 @quietly
-@pytest.mark.parametrize("kind", ["tanh", "gru-after", "lstm"])
+@pytest.mark.parametrize("kind", ["tanh", "gru-after", "lstm"], indirect=True)
 def test_torchscript_takes_torchs_forms(kind):
     model, x = torch.nn.Sequential(make(kind)), torch.randn(7, 2, 3)
     expected = model(x)
@@ -233,7 +218,7 @@ def test_distributed_data_parallel(tmp_path):
         patch.setenv("GLOO_SOCKET_IFNAME", "lo" if sys.platform == "linux" else "lo0")
         torch.distributed.init_process_group("gloo", store=store, rank=0, world_size=1)
     try:
-        layer, x = make("gru"), torch.randn(7, 2, 3)
+        layer, x = make(nn.GRU, reset_after=False), torch.randn(7, 2, 3)
         expected = torch.autograd.grad(layer(x)[0].sum(), layer.weight_hh_l0)[0]
         torch.nn.parallel.DistributedDataParallel(layer)(x)[0].sum().backward()
         close(layer.weight_hh_l0.grad, expected)

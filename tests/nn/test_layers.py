@@ -1,6 +1,5 @@
 import copy
 import pickle
-from functools import partial
 
 import numpy as np
 import pytest
@@ -12,21 +11,13 @@ from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 from unrolled import nn
 from unrolled import reference as ref
 
-LAYERS = {
-    "tanh": nn.RNN,
-    "relu": partial(nn.RNN, nonlinearity="relu"),
-    "gru": partial(nn.GRU, reset_after=False),
-    "gru-after": nn.GRU,
-    "lstm": nn.LSTM,
-}
-every_kind = pytest.mark.parametrize("kind", LAYERS)
 sizes = {"T": st.integers(1, 6), "B": st.integers(1, 3), "d": st.integers(1, 3)}
 sizes |= {"H": st.integers(1, 5), "seed": st.integers(0, 10**6)}
 
 
 def make(kind, d=2, H=3, seed=0, **options):
     torch.manual_seed(seed)
-    return LAYERS[kind](d, H, dtype=torch.float64, **options)
+    return kind(d, H, dtype=torch.float64, **options)
 
 
 def normal(*shape, **options):
@@ -40,7 +31,7 @@ def parts(state):
 def state_for(kind, *shape, **options):
     return (
         (normal(*shape, **options), normal(*shape, **options))
-        if kind == "lstm"
+        if kind is nn.LSTM
         else normal(*shape, **options)
     )
 
@@ -50,7 +41,6 @@ def same(a, b):
     np.testing.assert_allclose(np.asarray(a.tolist()), np.asarray(b.tolist()), rtol=0, atol=1e-10)
 
 
-@every_kind
 @given(**sizes)
 def test_outputs_and_all_gradients_equal_the_references(kind, T, B, d, H, seed):
     layer = make(kind, d, H, seed)
@@ -72,12 +62,11 @@ def test_outputs_and_all_gradients_equal_the_references(kind, T, B, d, H, seed):
     for name in ("weight_ih_l0", "weight_hh_l0", "bias_ih_l0"):
         same(getattr(layer, name).grad, getattr(expected, name))
     second_bias = expected.bias_ih_l0.detach().clone()
-    if kind == "gru-after":
+    if kind is nn.GRU:
         second_bias[2 * H :] = expected.bias_hh_l0[2 * H :]
     same(layer.bias_hh_l0.grad, second_bias)
 
 
-@every_kind
 @given(layers=st.integers(1, 3), both=st.booleans(), bias=st.booleans(), **sizes)
 def test_stacks_equal_the_reference_and_convert_back(kind, layers, both, bias, T, B, d, H, seed):
     module = make(kind, d, H, seed, num_layers=layers, bidirectional=both, bias=bias)
@@ -89,7 +78,6 @@ def test_stacks_equal_the_reference_and_convert_back(kind, layers, both, bias, T
     same(nn.from_reference(cells)(x)[0], module(x)[0])
 
 
-@every_kind
 def test_a_deep_bidirectional_layer_equals_finite_differences(kind):
     module = make(kind, 2, 2, num_layers=2, bidirectional=True)
     names = [name for name, _ in module.named_parameters()]
@@ -118,7 +106,6 @@ def test_a_drop_in_for_torch(name):
     torch.testing.assert_close(*results, rtol=0, atol=1e-10)
 
 
-@every_kind
 @pytest.mark.parametrize("batch_first", [False, True])
 def test_packed_batched_and_unbatched_input_agree(kind, batch_first):
     module = make(kind, num_layers=2, bidirectional=True, batch_first=batch_first)
@@ -126,7 +113,7 @@ def test_packed_batched_and_unbatched_input_agree(kind, batch_first):
     packed, last = module(pack_sequence(sequences, enforce_sorted=False), first)
     for i, (x, h) in enumerate(zip(sequences, unpack_sequence(packed), strict=True)):
         own = tuple(s[:, i] for s in parts(first))
-        h_alone, last_alone = module(x, own if kind == "lstm" else own[0])
+        h_alone, last_alone = module(x, own if kind is nn.LSTM else own[0])
         same(h, h_alone)
         same(torch.stack(parts(last))[:, :, i], torch.stack(parts(last_alone)))
     axis = 0 if batch_first else 1
@@ -134,7 +121,7 @@ def test_packed_batched_and_unbatched_input_agree(kind, batch_first):
 
 
 def test_gradients_pass_through_packing():
-    module = make("gru", bidirectional=True)
+    module = make(nn.GRU, reset_after=False, bidirectional=True)
 
     def run(a, b):
         packed, last = module(pack_sequence([a, b], enforce_sorted=False))
@@ -144,27 +131,25 @@ def test_gradients_pass_through_packing():
 
 
 def test_dropout_acts_between_layers_and_only_in_training():
-    module, x = make("gru", num_layers=2, dropout=0.5), normal(6, 2, 2)
+    module, x = make(nn.GRU, reset_after=False, num_layers=2, dropout=0.5), normal(6, 2, 2)
     (h1, last1), (h2, last2) = module(x), module(x)
     assert not torch.equal(h1, h2) and torch.equal(last1[0], last2[0]) and h1.all()
     assert torch.equal(module.eval()(x)[0], module(x)[0])
 
 
 def test_the_two_gru_forms_differ_and_each_keeps_its_form():
-    before, after, x = make("gru"), make("gru-after"), normal(9, 2)
+    before, after, x = make(nn.GRU, reset_after=False), make(nn.GRU), normal(9, 2)
     assert (before(x)[0] - after(x)[0]).abs().max() > 1e-3
     assert "reset_after=False" in repr(before) and "reset_after=True" in repr(after)
     for twin in (pickle.loads(pickle.dumps(before)), copy.deepcopy(before)):
         same(twin(x)[0], before(x)[0])
 
 
-@every_kind
 def test_nothing_is_created_on_another_device(kind):
     h, last = make(kind, bidirectional=True, device="meta")(normal(4, 2, 2, device="meta"))
     assert h.shape == (4, 2, 6) and h.is_meta and parts(last)[0].is_meta
 
 
-@every_kind
 @pytest.mark.parametrize(
     ("shape", "state"), [((5,), None), ((5, 2, 7), None), ((0, 2, 2), None), ((5, 2, 2), (1, 1, 3))]
 )

@@ -36,7 +36,7 @@ def normal(*shape, seed=1):
     seed=st.integers(0, 10**6),
 )
 def test_bptt_equals_finite_differences(kind, T, batch, d, H, seed):
-    errors = ref.check_gradients(make(kind, d, H, seed), normal(T, *batch, d, seed=seed), seed=seed)
+    errors = ref.check_gradients(make(kind, d, H, seed), normal(T, *batch, d, seed=seed))
     assert max(errors.values()) < 1e-6
 
 

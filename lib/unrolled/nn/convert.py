@@ -23,7 +23,10 @@ _BLOCKS: dict[type[reference.Cell], tuple[str, ...]] = {
 def to_reference(
     module: torch.nn.RNNBase, *, layer: int = 0, reverse: bool = False
 ) -> reference.Cell:
-    """A float64 copy of one direction of one layer of an `unrolled.nn` or `torch.nn` module."""
+    """A float64 copy of one direction of one layer of an `unrolled.nn` or `torch.nn` module.
+
+    `layer` counts from 0, and `reverse` picks the direction that reads backwards.
+    """
     if module.proj_size:
         raise ValueError("The reference LSTM has no projection: build the layer with proj_size=0.")
     if not 0 <= layer < module.num_layers or (reverse and not module.bidirectional):

@@ -2,20 +2,21 @@
 
 import torch
 
-from unrolled.nn.stack import weights_of
+from unrolled.nn.stack import directions, weights_of
 from unrolled.options import require_whole
 
 
 def set_forget_bias(layer: torch.nn.RNNBase, bias: float = 1.0) -> None:
-    """Give an LSTM's forget gates, or a GRU's update gates, the same bias."""
+    """Give an LSTM's forget gates, or a GRU's update gates, the same bias, in place."""
     for b_x, b_h in _biases(layer):
         b_x[1], b_h[1] = bias, 0
 
 
 def chrono_initialise(layer: torch.nn.RNNBase, longest: int) -> None:
-    """Spread the units' memory spans evenly from 2 to `longest` steps (Tallec and Ollivier, 2018).
+    """Draw the units' memory spans uniformly at random from 2 to `longest` steps, in place.
 
-    A unit that keeps σ(b) of its state each step has a span of 1 / (1 − σ(b)) = 1 + eᵇ.
+    A unit that keeps σ(b) of its state each step has a span of 1 / (1 − σ(b)) = 1 + eᵇ
+    (Tallec and Ollivier, 2018).
     """
     require_whole(2, longest=longest)
     for b_x, b_h in _biases(layer):
@@ -31,5 +32,5 @@ def _biases(layer: torch.nn.RNNBase) -> list[list[torch.Tensor]]:
     return [
         [b.detach().view(-1, layer.hidden_size) for b in weights_of(layer, depth, reverse)[2:]]
         for depth in range(layer.num_layers)
-        for reverse in [False, True][: 1 + layer.bidirectional]
+        for reverse in directions(layer)
     ]

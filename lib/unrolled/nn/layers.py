@@ -21,6 +21,7 @@ class _Layer(torch.nn.RNNBase):
         return {"RNN_TANH": "rnn", "RNN_RELU": "relu", "LSTM": "lstm"}[self.mode]
 
     def forward(self, input: Any, hx: Any = None) -> Any:
+        """Return (output, last state), with torch.nn's shapes."""
         if suits_kernel(self, input, hx):
             from unrolled.nn.autograd import run_compiled  # numba loads only once it is needed
 

@@ -12,6 +12,11 @@ State = tuple[Tensor, ...]  # h, and c for an LSTM, each of shape (1, B, H); emp
 Recurrence = Callable[[Tensor, State, Weights, Any], tuple[Tensor, State]]
 
 
+def directions(module: torch.nn.RNNBase) -> list[bool]:
+    """For each direction of a layer, whether it reads in reverse."""
+    return [False, True] if module.bidirectional else [False]
+
+
 def weights_of(module: torch.nn.RNNBase, layer: int, reverse: bool) -> Weights:
     """W_x, W_h and torch's two biases (zero without bias) for one direction of one layer."""
     suffix = f"_l{layer}_reverse" if reverse else f"_l{layer}"
@@ -70,7 +75,7 @@ def _run_layers(
         if layer and module.dropout:
             x = torch.nn.functional.dropout(x, module.dropout, module.training)
         outputs = []
-        for reverse in [False, True][: 1 + module.bidirectional]:
+        for reverse in directions(module):
             state = tuple(part[len(lasts), None] for part in first)
             weights = weights_of(module, layer, reverse)
             h, last = recurrence(_flip(x, reverse), state, weights, _flip(real, reverse))

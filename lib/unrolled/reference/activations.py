@@ -22,6 +22,6 @@ PHI: dict[str, Callable[[Array], Array]] = {"tanh": np.tanh, "relu": relu, "sigm
 # φ′(s) in terms of h = φ(s), which the forward step has already computed.
 SLOPE: dict[str, Callable[[Array], Array]] = {
     "tanh": lambda h: 1 - h**2,
-    "relu": lambda h: np.sign(h),
+    "relu": np.sign,
     "sigmoid": lambda h: h * (1 - h),
 }

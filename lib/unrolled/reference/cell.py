@@ -23,7 +23,11 @@ class Gradients(NamedTuple):
 
 @dataclass(kw_only=True, eq=False)
 class Cell(ABC):
-    """A rule for the next state. Every cell has W_x, W_h and b; gated cells add more."""
+    """A rule for the next state. Its constructor takes the weights by name.
+
+    Every cell has `W_x` of shape (H, d), `W_h` (H, H) and `b` (H,). Each gate adds three more of
+    those shapes.
+    """
 
     carries: ClassVar[tuple[str, ...]] = ("h",)
 

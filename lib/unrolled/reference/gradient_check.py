@@ -9,8 +9,10 @@ from numpy.typing import ArrayLike
 from unrolled.reference.cell import Array, Cell
 from unrolled.reference.through_time import bptt, unroll
 
+_STEP = 1e-6
 
-def finite_differences(loss: Callable[[], float], w: Array, step: float = 1e-6) -> Array:
+
+def finite_differences(loss: Callable[[], float], w: Array) -> Array:
     """The gradient of `loss()` with respect to the array `w` that it reads.
 
     Each entry is nudged up and down in place, then put back.
@@ -21,23 +23,23 @@ def finite_differences(loss: Callable[[], float], w: Array, step: float = 1e-6) 
     for index in np.ndindex(w.shape):
         original = w[index]
         try:
-            w[index] = original + step
+            w[index] = original + _STEP
             above = loss()
-            w[index] = original - step
+            w[index] = original - _STEP
             below = loss()
         finally:
             w[index] = original
-        gradient[index] = (above - below) / (2 * step)
+        gradient[index] = (above - below) / (2 * _STEP)
     return gradient
 
 
-def check_gradients(cell: Cell, x: ArrayLike, *, seed: int = 0) -> dict[str, float]:
+def check_gradients(cell: Cell, x: ArrayLike) -> dict[str, float]:
     """How far BPTT is from finite differences, for each weight, the input and the first state.
 
     The loss is a random linear function of every h_t. Each error is the largest difference
     over the largest gradient entry: a right backward pass gives 1e-6 or less.
     """
-    cell, x, rng = deepcopy(cell), np.array(x, dtype=np.float64), np.random.default_rng(seed)
+    cell, x, rng = deepcopy(cell), np.array(x, dtype=np.float64), np.random.default_rng(0)
     dh = rng.normal(size=unroll(cell, x).h.shape)
     state = tuple(rng.uniform(-1, 1, dh.shape[1:]) for _ in cell.carries)
     exact = bptt(cell, unroll(cell, x, state), dh)

@@ -10,6 +10,8 @@ from unrolled.reference.cell import Array, Cell, Gradients, gate_gradients, oute
 
 
 class GRUStep(NamedTuple):
+    """Everything that one step computes."""
+
     x: Array
     h_prev: Array
     g: Array  # reset gate
@@ -20,7 +22,14 @@ class GRUStep(NamedTuple):
 
 @dataclass(kw_only=True, eq=False)
 class GRU(Cell):
-    """The book's GRU, which resets the state *before* the product with W_h."""
+    """The book's GRU, which resets the state *before* the product with W_h.
+
+    `W_x` (H, d), `W_h` (H, H) and `b` (H,) make the candidate. The reset gate has `W_xg`, `W_hg`
+    and `b_g`, and the update gate `W_xz`, `W_hz` and `b_z`, of the same shapes.
+
+    `step` returns `g`, `z`, `h_tilde` and `h` by name. From ∂loss/∂h_t, `step_backward` gives the
+    gradients of the weights, x_t and h_{t-1}.
+    """
 
     W_xg: Array
     W_hg: Array
@@ -66,7 +75,11 @@ class GRU(Cell):
 
 @dataclass(kw_only=True, eq=False)
 class ResetAfterGRU(GRU):
-    """torch's GRU, which resets *after* the product and so has room for a second bias."""
+    """torch's GRU, which resets *after* the product and so has room for a second bias.
+
+    It has the weights of `GRU`, and `b_h` of shape (H,). `recall_backward` gives the gradients of
+    `W_h` and `b_h`, of h_{t-1} and of g_t.
+    """
 
     b_h: Array
 

@@ -10,6 +10,8 @@ from unrolled.reference.cell import Array, Cell, Gradients, gate_gradients, oute
 
 
 class LSTMStep(NamedTuple):
+    """Everything that one step computes."""
+
     x: Array
     h_prev: Array
     c_prev: Array
@@ -23,7 +25,14 @@ class LSTMStep(NamedTuple):
 
 @dataclass(kw_only=True, eq=False)
 class LSTM(Cell):
-    """c_t = f_t ⊙ c_{t-1} + i_t ⊙ c̃_t and h_t = o_t ⊙ tanh c_t. W_x, W_h and b make c̃_t."""
+    """c_t = f_t ⊙ c_{t-1} + i_t ⊙ c̃_t and h_t = o_t ⊙ tanh c_t.
+
+    `W_x` (H, d), `W_h` (H, H) and `b` (H,) make c̃_t. The forget gate has `W_xf`, `W_hf` and `b_f`,
+    of the same shapes, and likewise the gates `i` and `o`.
+
+    `step` returns `f`, `i`, `o`, `c_tilde`, `c` and `h` by name. From ∂loss/∂h_t and ∂loss/∂c_t,
+    `step_backward` gives the gradients of the weights, x_t and the previous state.
+    """
 
     carries: ClassVar[tuple[str, ...]] = ("h", "c")
 

@@ -9,6 +9,8 @@ from unrolled.reference.cell import Array, Cell, Gradients, outer, total
 
 
 class RNNStep(NamedTuple):
+    """Everything that one step computes."""
+
     x: Array
     h_prev: Array
     s: Array
@@ -17,7 +19,11 @@ class RNNStep(NamedTuple):
 
 @dataclass(kw_only=True, eq=False)
 class RNN(Cell):
-    """h_t = φ(W_h h_{t-1} + W_x x_t + b), where φ is "tanh", "relu" or "sigmoid"."""
+    """h_t = φ(W_h h_{t-1} + W_x x_t + b), where φ is "tanh", "relu" or "sigmoid".
+
+    `W_x` has shape (H, d), `W_h` (H, H) and `b` (H,). `step` returns `s` and `h` by name. From
+    ∂loss/∂h_t, `step_backward` gives the gradients of the weights, x_t and h_{t-1}.
+    """
 
     activation: str = "tanh"
 
