@@ -4,7 +4,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from unrolled.tagging import Sentence, corpus, download_ewt, ewt, read_conllu
+from unrolled.tagging import Sentence, corpus, ewt, read_conllu
+from unrolled.tagging.corpus import download_ewt
 
 ROWS = [("1-2", "Don't", "_"), ("1", "Do", "AUX"), ("2", "n't", "PART"), ("2.1", "go", "VERB")]
 TEXT = "# text = Don't\n" + "".join(f"{i}\t{w}\t_\t{tag}" + "\t_" * 6 + "\n" for i, w, tag in ROWS)

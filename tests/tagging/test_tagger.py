@@ -109,3 +109,11 @@ def test_the_baseline_and_the_kinds_of_word():
 def test_bad_input_is_named(taggers, call, message):
     with pytest.raises((ValueError, RuntimeError, TypeError), match=message):
         call(taggers[True])
+
+
+def test_the_grammar_takes_a_list_of_words_as_it_takes_text():
+    grammar = Grammar()
+    typed = grammar.probabilities("It was", look_ahead=False)
+    assert grammar.probabilities(["It", "was"], look_ahead=False).equals(typed)
+    with pytest.raises(ValueError, match="one or more words"):
+        grammar.probabilities("", look_ahead=False)

@@ -1,7 +1,7 @@
 """Part-of-speech tagging: a toy grammar, a real corpus, and one tagger for both."""
 
 from unrolled.tagging.comparison import compare
-from unrolled.tagging.corpus import Sentence, download_ewt, ewt, read_conllu, tokenise
+from unrolled.tagging.corpus import Sentence, ewt, read_conllu, tokenise
 from unrolled.tagging.grammar import Grammar
 from unrolled.tagging.tagger import Tagger
 
@@ -10,7 +10,6 @@ __all__ = [
     "Sentence",
     "Tagger",
     "compare",
-    "download_ewt",
     "ewt",
     "read_conllu",
     "tokenise",

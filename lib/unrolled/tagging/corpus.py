@@ -3,12 +3,15 @@
 import hashlib
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import pooch
 
 from unrolled.options import require_choice
+
+Words = str | Sequence[str]
 
 _EWT_URL = "https://raw.githubusercontent.com/UniversalDependencies/UD_English-EWT/r2.16/"
 _EWT_SHA256 = {
@@ -37,6 +40,16 @@ def tokenise(text: str) -> tuple[str, ...]:
     return tuple(_TOKEN.findall(text.replace("’", "'")))
 
 
+def as_words(sentence: Words) -> tuple[str, ...]:
+    """The words of typed text, of a list of words or of a tagged sentence."""
+    if isinstance(sentence, Sentence):
+        return sentence.words
+    words = tokenise(sentence) if isinstance(sentence, str) else tuple(sentence)
+    if not words or not all(isinstance(word, str) for word in words):
+        raise ValueError(f"A sentence is text, or a list of one or more words; got {sentence!r}.")
+    return words
+
+
 def read_conllu(path: str | os.PathLike[str]) -> list[Sentence]:
     """The sentences of a CoNLL-U file, with their universal part-of-speech (UPOS) tags."""
     sentences: list[Sentence] = []
@@ -62,7 +75,8 @@ def read_conllu(path: str | os.PathLike[str]) -> list[Sentence]:
 def ewt(split: str) -> list[Sentence]:
     """The "train", "dev" or "test" part of Universal Dependencies English EWT, release 2.16.
 
-    Its authors' annotations are CC BY-SA 4.0. This never uses the network: see `download_ewt`.
+    Its authors' annotations are CC BY-SA 4.0. This never uses the network: download the treebank
+    first, with `python -m unrolled.tagging`.
     """
     require_choice(_EWT_SHA256, split=split)
     path = _folder() / _file(split)

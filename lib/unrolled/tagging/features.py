@@ -23,10 +23,10 @@ class Vocabulary:
     """Numbers the features of the training words. Row 0 stands for any other."""
 
     def __init__(self, words: Iterable[str], *, spelling: bool) -> None:
-        self.used = None if spelling else 1
+        self.kept = slice(None if spelling else 1)
         counts: Counter[str] = Counter()
         for word, count in Counter(words).items():
-            for feature in features(word)[: self.used]:
+            for feature in features(word)[self.kept]:
                 counts[feature] += count
         # An affix seen once says nothing that its one word does not.
         counts = Counter({f: n for f, n in counts.items() if n > 1 or f.startswith("word")})
@@ -36,5 +36,5 @@ class Vocabulary:
     def encode(self, words: Iterable[str]) -> np.ndarray:
         """A row of feature numbers for each word."""
         words = list(words)
-        known = {w: [self.rows.get(f, 0) for f in features(w)[: self.used]] for w in set(words)}
+        known = {w: [self.rows.get(f, 0) for f in features(w)[self.kept]] for w in set(words)}
         return np.array([known[word] for word in words])

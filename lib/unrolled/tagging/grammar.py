@@ -1,6 +1,6 @@
 """A small probabilistic grammar of English, made for this book."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import product
 from math import prod
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from unrolled.options import require_whole
-from unrolled.tagging.corpus import Sentence, tokenise
+from unrolled.tagging.corpus import Sentence, Words, as_words, tokenise
 
 # A phrase becomes one of its expansions, with the given probability. No rule is recursive.
 RULES = {
@@ -60,7 +60,6 @@ class Grammar:
     """Draws tagged sentences from `RULES` and `WORDS`, and tags them as well as can be done."""
 
     def __init__(self) -> None:
-        self.rules, self.words = RULES, WORDS
         lists = [words.split() for words in WORDS.values()]
         self.vocabulary = sorted({word for words in lists for word in words})
         self._tags = np.array([name.partition("-")[0].replace("STOP", ".") for name in WORDS])
@@ -76,7 +75,7 @@ class Grammar:
             row[: len(pattern)] = [list(WORDS).index(name) for name in pattern]
 
     def sample(self, n: int, *, seed: int, without: Iterable[str] = ()) -> list[Sentence]:
-        """n sentences, none of which begins with any of the phrases in `without`."""
+        """n sentences drawn from `seed`, none of which begins with a phrase in `without`."""
         require_whole(1, n=n)
         banned = [
             tokenise(text.lower()) for text in ([without] if isinstance(without, str) else without)
@@ -95,9 +94,12 @@ class Grammar:
                 raise ValueError("`without` rules out every sentence.")
         return sentences[:n]
 
-    def probabilities(self, sentence: str | Sequence[str], *, look_ahead: bool) -> pd.DataFrame:
-        """The exact P(tag) of each word, given the words up to it, or given the whole sentence."""
-        words = tokenise(sentence.lower()) if isinstance(sentence, str) else sentence
+    def probabilities(self, sentence: Words, *, look_ahead: bool) -> pd.DataFrame:
+        """The exact P(tag) of each word, given the words up to it.
+
+        With `look_ahead`, it is given the whole sentence. Capitals are ignored.
+        """
+        words = [word.lower() for word in as_words(sentence)]
         patterns, odds = self._patterns, self._odds
         seen = []
         for t, word in enumerate(words):  # Bayes' rule: weigh each pattern by each word in turn
@@ -116,7 +118,7 @@ class Grammar:
             seen = [(patterns[ended], odds[ended])] * len(words)
         by_class = [np.bincount(p[:, t], o / o.sum(), len(WORDS)) for t, (p, o) in enumerate(seen)]
         tags = np.unique(self._tags)
-        return pd.DataFrame(np.array(by_class) @ (self._tags[:, None] == tags), list(words), tags)
+        return pd.DataFrame(np.array(by_class) @ (self._tags[:, None] == tags), words, tags)
 
 
 def _expansions(symbol: str) -> list[tuple[tuple[str, ...], float]]:

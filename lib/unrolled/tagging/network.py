@@ -13,6 +13,8 @@ def reverse(x: Tensor, lengths: Tensor) -> Tensor:
 
 
 class TaggerNetwork(torch.nn.Module):
+    """Summed embeddings, `depth` recurrent layers, and a score for each tag."""
+
     def __init__(
         self,
         rows: int,

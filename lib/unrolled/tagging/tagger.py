@@ -12,12 +12,11 @@ from torch.nn.utils.rnn import pad_sequence
 
 from unrolled.nn.layers import CELLS
 from unrolled.options import require_choice, require_whole
-from unrolled.tagging.corpus import Sentence, tokenise
+from unrolled.tagging.corpus import Sentence, Words, as_words
 from unrolled.tagging.features import Vocabulary
 from unrolled.tagging.network import TaggerNetwork
 from unrolled.training import one_thread, seeded, train
 
-Words = str | Sequence[str]
 _PADDING = -100  # the target that cross_entropy ignores
 
 
@@ -25,8 +24,23 @@ _PADDING = -100  # the target that cross_entropy ignores
 class Tagger:
     """Reads a sentence left to right, or both ways, and gives each word a tag.
 
-    `spelling` adds each word's shape and affixes to its embedding. The defaults suit a treebank
-    of some 200,000 words. After `fit` there are `network_`, `history_`, `tags_` and `n_weights_`.
+    The defaults suit a treebank of some 200,000 words. After `fit` there are `network_`,
+    `history_`, `tags_` and `n_weights_`.
+
+    Args:
+        bidirectional: False reads left to right only.
+        cell: "rnn", "gru" or "lstm".
+        embedding_size: The size of a word's vector.
+        hidden_size: The number of units in each direction of a layer.
+        num_layers: The number of recurrent layers.
+        spelling: Adds each word's shape and affixes to its embedding.
+        dropout: The share of each layer's inputs dropped in training. Each feature of a word is
+            also hidden with probability 0.3 × `dropout`.
+        epochs: The number of passes over the sentences.
+        batch_size: The number of sentences in a batch.
+        learning_rate: Adam's first step size, which falls in even steps towards zero.
+        weight_decay: Shrinks the weights a little at each step.
+        seed: Fixes the fit.
     """
 
     bidirectional: bool = True
@@ -57,6 +71,7 @@ class Tagger:
         inputs = _encoded(vocabulary, [words for words, _ in sentences])
         targets = [torch.tensor([tags.index(tag) for tag in labels]) for _, labels in sentences]
         lengths = torch.tensor([len(target) for target in targets])
+        words_per_batch = lengths.float().mean() * min(self.batch_size, len(lengths))
         # Hiding features in training, and rare ones most, teaches it what to do with new words.
         hiding = torch.tensor(1 / (1 + vocabulary.counts))
 
@@ -76,10 +91,17 @@ class Tagger:
             )
             return total / words_per_batch  # not a mean: a word in a short sentence counts no more
 
-        words_per_batch = lengths.float().mean() * min(self.batch_size, len(lengths))
         with seeded(self.seed), one_thread():
-            sizes = (len(vocabulary.counts), len(tags), self.cell, d, H, depth)
-            network = TaggerNetwork(*sizes, self.bidirectional, self.dropout).float()
+            network = TaggerNetwork(
+                rows=len(vocabulary.counts),
+                tags=len(tags),
+                cell=self.cell,
+                d=d,
+                H=H,
+                depth=depth,
+                both=self.bidirectional,
+                dropout=self.dropout,
+            ).float()
             history = train(
                 network,
                 loss,
@@ -90,18 +112,14 @@ class Tagger:
                 weight_decay=self.weight_decay,
                 clip=5.0,
             )
-        self.network_, self.history_, self.tags_, self._vocabulary = (
-            network,
-            history,
-            tags,
-            vocabulary,
-        )
+        self.network_, self.history_ = network, history
+        self.tags_, self._vocabulary = tags, vocabulary
         self.n_weights_ = sum(weight.numel() for weight in network.parameters())
         return self
 
     def probabilities(self, sentence: Words) -> pd.DataFrame:
         """P(tag), a row for each word of a typed sentence or of a list of words."""
-        words = _words(sentence)
+        words = as_words(sentence)
         return pd.DataFrame(self._probabilities([words])[0], list(words), self.tags_)
 
     def tag(self, sentence: Words) -> Sentence:
@@ -112,7 +130,7 @@ class Tagger:
         """`tag` for many sentences at once, which is much quicker."""
         if isinstance(sentences, str):
             raise TypeError("tag_all takes a list of sentences. For one sentence, call tag.")
-        texts = [_words(sentence) for sentence in sentences]
+        texts = [as_words(sentence) for sentence in sentences]
         return [
             Sentence(words, tuple(self.tags_[i] for i in p.argmax(axis=1)))
             for words, p in zip(texts, self._probabilities(texts), strict=True)
@@ -142,15 +160,6 @@ class Tagger:
 def _encoded(vocabulary: Vocabulary, texts: Sequence[Sequence[str]]) -> Sequence[Tensor]:
     rows = torch.from_numpy(vocabulary.encode(word for words in texts for word in words))
     return rows.split([len(words) for words in texts])
-
-
-def _words(sentence: Words) -> tuple[str, ...]:
-    if isinstance(sentence, Sentence):
-        return sentence.words
-    words = tokenise(sentence) if isinstance(sentence, str) else tuple(sentence)
-    if not words or not all(isinstance(word, str) for word in words):
-        raise ValueError(f"A sentence is text, or a list of one or more words; got {sentence!r}.")
-    return words
 
 
 def check_sentences(sentences: Sequence[Sentence]) -> None:
