@@ -1,14 +1,17 @@
-# make book | test | lab | data | bench | clean. On Linux, add TORCH=cpu to skip PyTorch's 3 GB CUDA build.
+# The README lists the targets. On Linux, add TORCH=cpu to skip PyTorch's 3 GB CUDA build.
 PYTHON ?= python3
+# Empty, to install the newest versions that pyproject.toml allows.
+PINS ?= -c constraints.txt
 BIN := .venv/bin
 READY := .venv/.ready
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: book test lint unit notebooks exercises no-drift _build/course lab data test-real-text bench bench-peers clean
+.PHONY: book test lint unit notebooks exercises no-drift _build/course \
+	test-site pdf test-pdf figures lab data test-real-text bench bench-peers clean
 
 book: $(READY)
 	$(BIN)/jupyter-book build . --all --warningiserror --keep-going
-	@for page in index.md chapters/*.ipynb chapters/*.md; do \
+	@for page in index.md chapters/*.ipynb chapters/*.md exercises/*.ipynb; do \
 		test -s "_build/html/$${page%.*}.html" || { echo "$$page was not built"; exit 1; }; \
 	done
 
@@ -23,7 +26,25 @@ unit: $(READY)
 	$(BIN)/pytest
 
 notebooks: $(READY)
-	$(BIN)/pytest --nbval-lax --nbval-current-env -W default --durations=5 chapters
+	$(BIN)/pytest --nbval-lax --nbval-current-env -W default --durations=5 chapters exercises/*.ipynb
+
+AXE := _build/axe/node_modules/axe-core/axe.min.js
+$(AXE):
+	npm install --no-save --no-audit --no-fund --prefix _build/axe axe-core@4.14.1
+
+test-site: book $(AXE)
+	$(BIN)/pytest tests/built/test_site.py
+
+pdf: $(READY)
+	$(BIN)/jupyter-book build . --all --warningiserror --keep-going --builder latex
+	$(MAKE) -C _build/latex LATEXMKOPTS="-quiet -halt-on-error"
+	cp _build/latex/unrolled.pdf _build
+
+test-pdf: pdf
+	$(BIN)/pytest tests/built/test_pdf.py
+
+figures: book
+	$(BIN)/python _ext/export_figures.py
 
 # The learners' notebooks are what nbgrader makes of the solutions.
 COURSE := _build/course
@@ -51,7 +72,7 @@ test-real-text: $(READY)
 # Also: intervals, defaults, memory, competitions, and tagging (which needs `make data`).
 BENCH ?= layers end_to_end entry_points
 bench: $(READY)
-	$(BIN)/pip install -q -c constraints.txt -e ".[bench]"
+	$(BIN)/pip install -q $(PINS) -e ".[bench]"
 	for name in $(BENCH); do $(BIN)/python benchmarks/$$name.py || exit 1; done
 
 # The peers need an older pandas than the book, and so an environment of their own.
@@ -67,7 +88,7 @@ $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or newer is needed: run make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 ifeq ($(TORCH),cpu)
-	$(BIN)/pip install --no-deps -c constraints.txt --index-url https://download.pytorch.org/whl/cpu torch
+	$(BIN)/pip install --no-deps $(PINS) --index-url https://download.pytorch.org/whl/cpu torch
 endif
-	$(BIN)/pip install -c constraints.txt -e ".[book,dev]"
+	$(BIN)/pip install $(PINS) -e ".[book,dev]"
 	touch $@

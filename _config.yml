@@ -2,14 +2,19 @@ title: "Unrolled: from regression to the LSTM"
 author: The Unrolled authors
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [".*", _build, benchmarks, build, docs, labs, "**.ipynb_checkpoints"]
+exclude_patterns: [".*", _build, benchmarks, build, docs, exercises/solutions, labs, "**.ipynb_checkpoints"]
 
 execute:
   execute_notebooks: cache
   timeout: 300
 
 parse:
-  myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
+  myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath, substitution]
+
+latex:
+  latex_engine: xelatex
+  use_jupyterbook_latex: false
+  latex_documents: {targetname: unrolled.tex}
 
 repository:
   branch: main
@@ -23,11 +28,16 @@ html:
 
 sphinx:
   recursive_update: true
-  extra_extensions: [sphinx-mathjax-offline]
+  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon]
   local_extensions:
     unrolled_book: _ext
   config:
     language: en
+    default_role: code
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    napoleon_use_ivar: true
+    toc_object_entries_show_parents: hide
     nb_execution_raise_on_error: true
     nb_execution_show_tb: true
     nb_output_stderr: error
@@ -39,4 +49,3 @@ sphinx:
     html_context: {default_mode: auto}
     html_theme_options:
       navbar_persistent: []  # otherwise the menu button is dead on phones
-      repository_url: ""

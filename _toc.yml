@@ -26,7 +26,28 @@ parts:
       - file: chapters/11-many-series
       - file: chapters/12-your-own-series
       - file: chapters/13-from-reference-to-production
+  - caption: Exercises
+    chapters:
+      - file: exercises/index
+      - file: exercises/01-regression-on-time
+      - file: exercises/02-autoregression
+      - file: exercises/03-how-far-back
+      - file: exercises/04-the-recurrent-network
+      - file: exercises/05-backpropagation-through-time
+      - file: exercises/06-why-plain-rnns-forget
+      - file: exercises/07-deeper-and-both-ways
+      - file: exercises/08-the-gru
+      - file: exercises/09-the-lstm
+      - file: exercises/10-forecasting
+      - file: exercises/11-many-series
+      - file: exercises/12-your-own-series
+      - file: exercises/13-from-reference-to-production
   - caption: Appendices
     chapters:
       - file: chapters/notation
+      - file: chapters/models
+      - file: chapters/mathematics
+      - file: chapters/troubleshooting
+      - file: chapters/glossary
+      - file: chapters/api
       - file: chapters/references

@@ -40,7 +40,7 @@ def learn_to_add(
     seed: int,
     start: str = "default",
     steps: int = 1000,
-    clip: float | None = 1.0,
+    learning_rate: float = 0.01,
 ) -> Adder:
     """Train 32 units with Adam, for `steps` fresh batches of 32 sequences of length T.
 
@@ -72,7 +72,8 @@ def learn_to_add(
             loss,
             lambda: (draw(32) for _ in range(_CHECK_EVERY)),
             epochs=steps // _CHECK_EVERY,
-            clip=clip,
+            learning_rate=learning_rate,
+            clip=1.0,
             validation_loss=lambda: loss(unseen),
         )
     index = pd.RangeIndex(_CHECK_EVERY, steps + 1, _CHECK_EVERY, name="step")

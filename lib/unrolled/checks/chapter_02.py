@@ -63,11 +63,12 @@ def ar_forecast(slip: str, y: Array, beta_0: float, beta: Array, steps: int) -> 
     "the mean that you subtract?",
     centred="The mean is now honest, but your window still includes y_t. It must end at t − 1: "
     "not centred, and shifted by one.",
+    inclusive=".loc includes its end, so your mean uses the first test value. Use .iloc.",
     whole_mean="The window is now honest, but the mean that you subtract includes the test part. "
     "Take it from the first n_known values.",
 )
 def recent_level(slip: str, y: pd.Series, n_known: int) -> pd.Series:
-    centre = (y if slip in ("both", "whole_mean") else y[:n_known]).mean()
+    centre = (y if slip in ("both", "whole_mean") else y[: n_known + (slip == "inclusive")]).mean()
     return y.rolling(3, center=slip in ("both", "centred")).mean().shift(1) - centre
 
 
@@ -83,7 +84,8 @@ def larger_lag(function: Function, rng: Generator) -> None:
     w = unpack(attempt(function), "W_x, b, beta_0, beta")
     H = w["b"].size
     require_shapes(w, W_x=(H, 2), b=(H,), beta_0=(), beta=(H,))
-    x = normal(rng, 200, 2) * rng.choice([1, 100], (200, 1))
+    far = 100 * (1 + np.abs(w["b"]).sum())  # no bias can lift every input above its corner
+    x = normal(rng, 200, 2) * rng.choice([1, far], (200, 1))
 
     def network(x: Array) -> Array:
         return w["beta_0"] + relu(x @ w["W_x"].T + w["b"]) @ w["beta"]
@@ -129,13 +131,13 @@ def adam_step(
 
 
 def _validation_curve(rng: Generator, n: int) -> Inputs:
-    """A false alarm, a low, a long bumpy stall, and a lower low that comes too late."""
+    """A false alarm, a low and its equal, a bumpy stall, and a lower low that comes too late."""
     patience = n + 1
     stall = 0.5 + 0.1 * (np.arange(patience + 2) % 2 == 0) + rng.uniform(0, 0.05, patience + 2)
     start = np.linspace(1.5, 0.9, rng.integers(2, 5))
-    losses = np.concatenate([start, [0.95, 0.7, 0.4], stall, [0.3, 0.35]]).round(3)
+    losses = np.concatenate([start, [0.95, 0.7, 0.4, 0.4], stall, [0.3, 0.35]]).round(3)
     # Once, the losses run out first.
-    return {"losses": losses[: len(start) + 5] if n == 6 else losses, "patience": patience}
+    return {"losses": losses[: len(start) + 6 if n == 6 else None].tolist(), "patience": patience}
 
 
 @matching(
@@ -144,18 +146,22 @@ def _validation_curve(rng: Generator, n: int) -> Inputs:
     returns="best, last",
     previous="You count epochs that are worse than the one before. Count those that are no better "
     "than the best so far.",
+    any_fall="A loss that beats the one before is not always a new low. Only a new low restores "
+    "the patience.",
+    tie="A loss that only equals the best is not a new low.",
     never_reset="Your count of bad epochs never returns to zero. A new low restores the patience.",
     hindsight="You chose the lowest loss in the whole list, but training would have stopped before "
     "it got there.",
     late="You stop one epoch late. Stop as soon as `patience` epochs have passed since the best.",
 )
-def early_stop(slip: str, losses: Array, patience: int) -> tuple[int, int]:
+def early_stop(slip: str, losses: list[float], patience: int) -> tuple[int, int]:
     best = bad = 0
     for epoch in range(1, len(losses)):
-        if losses[epoch] < losses[epoch - 1 if slip == "previous" else best]:
+        to_beat = losses[epoch - 1 if slip == "previous" else best] + 1e-9 * (slip == "tie")
+        if losses[epoch] < to_beat:
             best, bad = epoch, bad * (slip == "never_reset")
         else:
-            bad += 1
+            bad = 0 if slip == "any_fall" and losses[epoch] < losses[epoch - 1] else bad + 1
         if bad >= patience + (slip == "late"):
             break
     return int(np.argmin(losses)) if slip == "hindsight" else best, epoch

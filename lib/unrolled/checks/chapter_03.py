@@ -31,6 +31,8 @@ def reach(slip: str, k: int, dilations: list[int]) -> int:
         "b": normal(rng, n),
         "dilation": 1 + n // 2,
     },
+    crashes={"shape (0,": "minus_zero"},
+    minus_zero="For j = 0, x[:-0] is empty, and not the whole of x. Use x[: len(x) - delay].",
     wrapped="Your first rows read the end of the series: a negative index wraps round. That leaks "
     "the future. Inputs before the start should count as zero.",
     forwards="Your layer reads x_{t+j}, so it is not causal. Go back in time, not forwards.",
@@ -58,10 +60,15 @@ def _published(rng: Generator, n: int) -> Inputs:
     interpolated="A line drawn across a gap leans towards the next figure, which has not been "
     "published yet. Shifting by one day does not undo that.",
     backfilled="You filled each gap with the next figure, from the future. Repeat the last one.",
+    unfilled="The leak is gone, but so is the filling. Repeat each figure until the next one.",
     unshifted="The figure appears in the evening, after y_t is known, so row t may not use it yet.",
 )
 def covariate(slip: str, published: pd.Series) -> pd.Series:
-    fills = {"interpolated": published.interpolate(), "backfilled": published.bfill()}
+    fills = {
+        "interpolated": published.interpolate(),
+        "backfilled": published.bfill(),
+        "unfilled": published,
+    }
     return fills.get(slip, published.ffill()).shift(int(slip != "unshifted"))
 
 
@@ -76,11 +83,15 @@ def covariate(slip: str, published: pd.Series) -> pd.Series:
     fair="Guessing 0 is best only for a fair coin. Minimise q(1 − μ)² + (1 − q)(−1 − μ)².",
     likelier="Guessing the likelier sign is right most often, but squared error is least at the "
     "mean.",
+    fair_floor="Your guess is right, but with it an empty window costs less than 1. Work out its "
+    "expected squared error.",
+    every_day="That is the error on a day with an empty window. Multiply by the chance of one.",
     variance="q(1 − q) is the variance of a coin worth 0 or 1. Ours is worth −1 or +1, twice as "
     "far apart.",
     off_by_one="A window of w inputs is empty only if w days in a row bring no news.",
 )
 def best_blind_guess(slip: str, rate: float, q: float, w: int) -> tuple[float, float]:
     guess = {"fair": 0, "likelier": 1}.get(slip, 2 * q - 1)
-    cost = q * (1 - q) if slip == "variance" else q * (1 - guess) ** 2 + (1 - q) * (1 + guess) ** 2
-    return guess, cost * (1 - rate) ** (w - (slip == "off_by_one"))
+    cost = q * (1 - guess) ** 2 + (1 - q) * (1 + guess) ** 2
+    cost = {"variance": q * (1 - q), "fair_floor": 1}.get(slip, cost)
+    return guess, cost * (1 - rate) ** {"off_by_one": w - 1, "every_day": 0}.get(slip, w)

@@ -100,7 +100,7 @@ def all_states(slip: str, layer: Any, x: Any) -> Any:
 @judged(
     "4.5",
     short="Your delay is one step too short. The first unit holds x_t itself, at a delay of 0.",
-    squashed="The delay is right, but each tanh on the way squashes the value. Store a small "
+    squashed="The delay is right, but each tanh on the way squashes the value. Store a tiny "
     "multiple of it, where tanh is straight, and let the read-out scale it back.",
     unscaled="The delay is right, but the output is the wrong size. The read-out must undo the "
     "factor in W_x.",
@@ -108,11 +108,11 @@ def all_states(slip: str, layer: Any, x: Any) -> Any:
     "unit j's old value goes into unit i.",
 )
 def delay_line(function: Function, rng: Generator) -> None:
-    for k in (2, int(rng.integers(3, 8)), int(rng.integers(8, 15))):
+    for k in (2, int(rng.integers(3, 12)), 20):
         w = unpack(attempt(function, k=k), "W_x, W_h, beta")
         H = w["beta"].size
         require_shapes(w, W_x=(H, 1), W_h=(H, H), beta=(H,))
-        x = rng.uniform(-1, 1, 60).round(2)
+        x = np.append(1, rng.uniform(-1, 1, 99).round(2))  # 1 is the most squashed
         mu, other_way = (
             reference.unroll(reference.RNN(W_x=w["W_x"], W_h=W_h, b=np.zeros(H)), x[:, None]).h
             @ w["beta"]
@@ -120,9 +120,9 @@ def delay_line(function: Function, rng: Generator) -> None:
         )
         if np.abs(mu[k:] - x[:-k]).max() < 0.01:
             continue
-        follows = np.corrcoef(mu[k:], x[:-k])[0, 1]
-        if follows > 0.9:
-            raise Wrong(mistake="unscaled" if follows > 0.9999 else "squashed")
+        if np.corrcoef(mu[k:], x[:-k])[0, 1] > 0.9:
+            gain = w["beta"] @ np.linalg.matrix_power(w["W_h"], k) @ w["W_x"][:, 0]
+            raise Wrong(mistake="squashed" if abs(gain - 1) < 0.01 else "unscaled")
         if np.corrcoef(mu[k - 1 :], x[: 1 - k])[0, 1] > 0.9:
             raise Wrong(mistake="short")
         if np.corrcoef(other_way[k:], x[:-k])[0, 1] > 0.9:

@@ -1,5 +1,6 @@
 """Checks for "Why plain RNNs forget"."""
 
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,8 @@ from unrolled.checks.exercise import Array, Function, Wrong, attempt, judged, li
 from unrolled.checks.matching import Inputs, matching
 
 EACH_ARRAY = (
-    "You clipped each array by itself, which changes the direction of the whole gradient. Use one "
-    "length, and one factor, for all of them."
+    "You clipped an array by its own length, which changes the direction of the whole gradient. "
+    "Use one length, and one factor, for the weights and the biases together."
 )
 EACH_ENTRY = "You clipped each entry by itself, which changes the direction. Rescale the whole."
 
@@ -22,7 +23,7 @@ EACH_ENTRY = "You clipped each entry by itself, which changes the direction. Res
     lambda rng, n: {
         "dW": 3 * normal(rng, n, n),
         "db": 3 * normal(rng, n),
-        "C": 100.0 if n == 4 else 1.0,
+        "C": 100.0 if n == 4 else n / 4,
     },
     returns="dW, db",
     each_array=EACH_ARRAY,
@@ -43,7 +44,7 @@ def clip(slip: str, dW: Array, db: Array, C: float) -> tuple[Array, ...]:
 @matching(
     "6.2",
     lambda rng, n: {"layer": layer("Linear", rng, n, 1), "x": 9 * tensor(rng, 4, n), "C": 0.5},
-    observe=lambda _, inputs: {"weights afterwards": inputs["layer"].weight},
+    observe=lambda _, inputs: {f"new {name}": w for name, w in inputs["layer"].named_parameters()},
     unclipped="The step is still not clipped. There is nothing to clip until backward() has run, "
     "and it is too late once step() has.",
     each_array=EACH_ARRAY,
@@ -52,9 +53,11 @@ def clip(slip: str, dW: Array, db: Array, C: float) -> tuple[Array, ...]:
 def clipped_step(slip: str, layer: Any, x: Any, C: float) -> None:
     layer(x).square().mean().backward()
     whole = layer.weight.grad.norm().hypot(layer.bias.grad.norm())
-    length = {"unclipped": 0, "each_array": layer.weight.grad.norm()}.get(slip, whole)
-    step = layer.weight.grad * C / max(length, C)
-    layer.weight.data -= 0.1 * (layer.weight.grad.clamp(-C, C) if slip == "each_entry" else step)
+    for w in layer.parameters():
+        length = {"unclipped": 0, "each_array": w.grad.norm()}.get(slip, whole)
+        w.data -= 0.1 * (
+            w.grad.clamp(-C, C) if slip == "each_entry" else w.grad * C / max(length, C)
+        )
 
 
 @matching(
@@ -78,7 +81,10 @@ def state_jacobian(slip: str, h: Array, W_h: Array) -> Array:
 def _contraction(rng: Generator, n: int) -> Inputs:
     W_h = normal(rng, n, n) + np.triu(np.ones((n, n)), 1)
     W_h *= rng.uniform(0.9, 0.97) / np.linalg.norm(W_h)
-    return {"W_h": W_h.round(3), "W_x": 3 + normal(rng, n, 1), "tolerance": 0.1 ** (n + 1)}
+    W_h, W_x = W_h.round(3), 3 * np.eye(n) + normal(rng, n, n)
+    # A lag just above a whole number, so that rounding to the nearest is wrong.
+    bound = np.linalg.norm(W_x, 2) * np.linalg.norm(W_h, 2) ** (4 * n + 0.3)
+    return {"W_h": W_h, "W_x": W_x, "tolerance": float(f"{bound:.4g}")}
 
 
 @matching(
@@ -89,13 +95,14 @@ def _contraction(rng: Generator, n: int) -> Inputs:
     frobenius="For a matrix, np.linalg.norm gives the root of the sum of squares unless you ask "
     "for np.linalg.norm(W, 2). That bound holds too, but it is looser.",
     rounded_down="At your lag the bound is still just above the tolerance. Round up.",
+    unrounded="The lag is a whole number of steps. Round up.",
     no_input="The bound has a factor for W_x as well.",
 )
 def forgotten_by(slip: str, W_h: Array, W_x: Array, tolerance: float) -> float:
     sizes = {"radius": np.abs(np.linalg.eigvals(W_h)).max(), "frobenius": np.linalg.norm(W_h)}
-    first = 1 if slip == "no_input" else np.linalg.norm(W_x, 2)
+    first = 1 if slip == "no_input" else np.linalg.norm(W_x, "fro" if slip == "frobenius" else 2)
     k = np.log(tolerance / first) / np.log(sizes.get(slip, np.linalg.norm(W_h, 2)))
-    return np.floor(k) if slip == "rounded_down" else np.ceil(k)
+    return {"rounded_down": np.floor, "unrounded": np.abs}.get(slip, np.ceil)(k)
 
 
 @judged(
@@ -108,12 +115,13 @@ def forgotten_by(slip: str, W_h: Array, W_x: Array, tolerance: float) -> float:
     "by the tenth.",
 )
 def late_bloomer(function: Function, rng: Generator) -> None:
-    for gain in (round(rng.uniform(2, 20)), round(10 ** rng.uniform(3, 6))):
+    for gain in (round(rng.uniform(2, 20)), round(10 ** rng.uniform(5, 6))):
         W = numbers(attempt(function, gain=gain))
         if W.shape != (2, 2) or not np.isfinite(W).all():
             raise Wrong(f"Return a 2 × 2 matrix of finite numbers; yours has shape {W.shape}.")
-        # Rounding moves a repeated eigenvalue by far more than it moves the entries.
-        if np.abs(np.linalg.eigvals(W)).max() > 0.501:
+        # Exactly, since rounding moves a repeated eigenvalue far more than it moves the entries.
+        a, b, c, d = map(Fraction, W.flat)
+        if np.abs(np.roots([1, -float(a + d), float(a * d - b * c)])).max() > 0.501:
             raise Wrong(mistake="radius")
         stretch = np.linalg.norm(np.linalg.matrix_power(W, 10), 2)
         if stretch >= gain * (1 - 1e-9):

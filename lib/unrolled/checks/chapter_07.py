@@ -18,14 +18,21 @@ NOT_RESTORED = (
 )
 
 
+def _scores(rng: Generator, n: int) -> Inputs:
+    """Ordinary scores; then rows that lie far apart; then a true tag that lies far behind."""
+    a = normal(rng, n, n + 1) + (n == 4) * 2000 * (-1) ** np.arange(n)[:, None]
+    tags = rng.integers(n + 1, size=n)
+    a[0] += (n == 5) * 3000 * (np.arange(n + 1) != tags[0])
+    return {"a": a, "tags": tags}
+
+
 @matching(
     "7.1",
-    lambda rng, n: {
-        "a": normal(rng, n, n + 1) + (n == 4) * rng.choice([-2000, 2000], (n, 1)) + (n == 5) * 900,
-        "tags": rng.integers(n + 1, size=n),
-    },
+    _scores,
     overflow="Your loss is NaN or infinite when the scores are large. Subtract each row's own "
     "largest score before you exponentiate: the probabilities stay the same.",
+    underflow="Nothing overflows now, but a tiny probability rounds to 0, and its logarithm is "
+    "lost. Never form the probabilities: take the log of the sum, minus the true tag's score.",
     total="That is the sum over the words. Return the mean.",
     sign="That is the mean log probability. The loss is minus that.",
     wrong_axis="Your probabilities sum to 1 over the words. They should sum to 1 over the tags, "
@@ -33,6 +40,9 @@ NOT_RESTORED = (
 )
 def cross_entropy(slip: str, a: Array, tags: Array) -> float:
     log_P = a - np.logaddexp.reduce(a, axis=int(slip != "wrong_axis"), keepdims=True)
+    if slip in ("overflow", "underflow"):
+        odds = np.exp(a if slip == "overflow" else log_P)
+        log_P = np.log(odds / odds.sum(axis=1, keepdims=True))
     return -log_P[np.arange(len(a)), tags].mean() * {"total": len(a), "sign": -1}.get(slip, 1)
 
 

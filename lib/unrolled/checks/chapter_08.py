@@ -17,6 +17,8 @@ SWAPPED = "Your z and 1 − z are swapped. In this book, z is the fraction of th
 TRANSPOSED = "Your recurrent matrices are transposed. With vectors as rows, W h is h @ W.T."
 TANH_GATES = "Your gates use tanh. A gate is a fraction between 0 and 1, so it needs the sigmoid."
 SIGMOID_CANDIDATE = "Your candidate uses the sigmoid, so it can never be negative. It needs tanh."
+CANDIDATE_TWICE = "The candidate has been through its tanh already, so the slope is 1 − candidate²."
+WRONG_WAY = "A gradient goes back through a matrix the other way: forwards @ W.T, backwards @ W."
 NO_GATE_SLOPE = "A gate's gradient must go back through its sigmoid, whose slope is σ(1 − σ)."
 
 
@@ -42,10 +44,12 @@ def one_unit(cell: Any, kind: type[reference.Cell]) -> Any:
     gate="That is the gate's value z. Return the bias b for which σ(b) = z.",
     sign="The sign is reversed. A positive bias gives z above one half, and a longer memory.",
     one_step="That keeps the share for one step. It must survive k of them: z^k = share.",
+    approximate="That uses the approximation z^k ≈ exp(−k(1 − z)). Solve z^k = share exactly.",
     span="That bias gives a span of k steps, after which about 37% is left, whatever the share.",
 )
 def bias_to_keep(slip: str, share: float, k: int) -> float:
     z = share ** (1 if slip == "one_step" else 1 / k)
+    z = 1 + math.log(share) / k if slip == "approximate" else z
     b = math.log(z / (1 - z))
     return {"gate": z, "sign": -b, "span": math.log(k - 1)}.get(slip, b)
 
@@ -123,6 +127,7 @@ def torch_gru_step(
     "8.4",
     keeps="Your update gate is not near 0, so the unit averages the old state with the candidate. "
     "Here the candidate does all the work: make b_z very negative.",
+    leaky="The design is right, but the reset gate is not quite 0 or 1. Make its weights larger.",
     never_restarts="Your unit adds, but never starts again. The mark must shut the reset gate.",
     never_adds="Your unit holds only the latest value. Between marks, its candidate needs the "
     "old total: W_h = 1, and an open reset gate.",
@@ -131,27 +136,31 @@ def torch_gru_step(
 def restarting_total(function: Function, rng: Generator) -> None:
     cell = one_unit(attempt(function), reference.GRU)
     value, mark = rng.uniform(-1, 1, 48).round(2), np.arange(48) % 8 == 0
+    value[8:16] = 1  # the largest total, so that the verdict is not left to luck
     total = value.reshape(6, 8).cumsum(axis=1).ravel()
     trace = reference.unroll(cell, np.column_stack([value, mark]))
     mu, g = 100 * trace.h[:, 0], trace.g[:, 0]
     if np.abs(mu - total).max() < 0.05:
         return
-    if trace.z.mean() > 0.01:
+    if trace.z.mean() > 0.002:
         raise Wrong(mistake="keeps")
-    if np.abs(mu - value.cumsum()).max() < 0.5:
+    if np.abs(mu - value.cumsum()).max() < 3:
         raise Wrong(mistake="never_restarts")
     if g[mark].min() > 0.5 > g[~mark].max():
         raise Wrong(mistake="reversed")
     if np.abs(mu - value).max() < 0.05:
         raise Wrong(mistake="never_adds")
-    inputs = {"value": value[:10], "mark": mark[:10].astype(int), "(your g was)": g[:10]}
-    raise Wrong("100 h is not the total since the mark.", evidence(inputs, total[:10], mu[:10]))
+    if g[mark].max() < 0.5 < g[~mark].min() and np.abs(g - ~mark).max() > 0.001:
+        raise Wrong(mistake="leaky")
+    worst = np.arange(48) // 8 == np.abs(mu - total).argmax() // 8
+    inputs = {"value": value[worst], "mark": mark[worst], "(your g was)": g[worst]}
+    raise Wrong("100 h is not the total since the mark.", evidence(inputs, total[worst], mu[worst]))
 
 
 def _one_step(rng: Generator, n: int) -> Inputs:
     x, h_prev, w = _inputs(rng, n).values()
     step = reference.GRU(**vars(w)).step(x, h_prev)
-    return {"step": SimpleNamespace(**step._asdict()), "dh": normal(rng, n + 1, n), "w": w}
+    return {"step": step, "dh": normal(rng, n + 1, n), "w": w}
 
 
 def layer_gradients(gate: str, ds: Array, h: Array, x: Array) -> dict[str, Array]:
@@ -166,22 +175,23 @@ def layer_gradients(gate: str, ds: Array, h: Array, x: Array) -> dict[str, Array
     one_use="z is used twice, once on h_prev and once, as 1 − z, on the candidate. Its gradient "
     "has the factor h_prev − h_tilde.",
     no_slope=NO_GATE_SLOPE,
+    tanh_twice=CANDIDATE_TWICE,
+    wrong_way=WRONG_WAY,
     no_direct="The weights' gradients are right, but h_prev's lacks the direct path, z ⊙ dh. That "
     "term is the point of the GRU.",
     no_gates="The weights' gradients are right, but h_prev also fed both gates. It has four terms.",
     ungated="On its way back through the candidate to h_prev, the gradient is multiplied by g.",
 )
-def gru_backward(
-    slip: str, step: SimpleNamespace, dh: Array, w: SimpleNamespace
-) -> dict[str, Array]:
-    x, h_prev, g, z, h_tilde, _ = vars(step).values()
+def gru_backward(slip: str, step: Any, dh: Array, w: SimpleNamespace) -> dict[str, Array]:
+    x, h_prev, g, z, h_tilde, _ = step
     kept, sign = (1 - z, -1) if slip == "swapped" else (z, 1)
-    ds = dh * (1 - kept) * (1 - h_tilde**2)
+    ds = dh * (1 - kept) * (1 - (np.tanh(h_tilde) if slip == "tanh_twice" else h_tilde) ** 2)
     ds_z = sign * dh * (h_prev - (slip != "one_use") * h_tilde)
-    ds_g = ds @ w.W_h * h_prev
+    d_reset = ds @ (w.W_h.T if slip == "wrong_way" else w.W_h)
+    ds_g = d_reset * h_prev
     if slip != "no_slope":
         ds_z, ds_g = ds_z * z * (1 - z), ds_g * g * (1 - g)
-    dh_prev = (slip != "no_direct") * dh * kept + ds @ w.W_h * (1 if slip == "ungated" else g)
+    dh_prev = (slip != "no_direct") * dh * kept + d_reset * (1 if slip == "ungated" else g)
     dh_prev += (slip != "no_gates") * (ds_z @ w.W_hz + ds_g @ w.W_hg)
     return (
         layer_gradients("", ds, h_prev if slip == "unreset" else h_prev * g, x)

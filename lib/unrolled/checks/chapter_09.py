@@ -9,10 +9,12 @@ from numpy.random import Generator
 
 from unrolled import reference
 from unrolled.checks.chapter_08 import (
+    CANDIDATE_TWICE,
     NO_GATE_SLOPE,
     SIGMOID_CANDIDATE,
     TANH_GATES,
     TRANSPOSED,
+    WRONG_WAY,
     affine,
     layer_gradients,
     one_unit,
@@ -108,11 +110,13 @@ def set_forget_bias(slip: str, layer: Any, bias: float) -> None:
 
 @judged(
     "9.4",
-    leaks="Your forget gate leaks between marks, so the count fades. Over 300 steps even σ(5) = "
-    "0.993 is not enough: raise the bias.",
+    leaks="Your forget gate leaks between marks, so the count fades. Over 300 steps, even "
+    "σ(10) = 0.99995 loses too much of a large count.",
+    reversed="Your forget gate is shut between marks, and open at them. f = 1 means keep.",
     half_open="Your input gate is not fully open, so each bracket adds only a fraction of itself.",
-    weak="Your candidate is not ±1: tanh(1) is only 0.76. Use a weight that saturates it.",
-    never_erases="Your unit counts, but never starts again. The mark must shut the forget gate.",
+    weak="Your candidate falls short of ±1, and the shortfall adds up. Saturate the tanh further.",
+    never_erases="Your unit counts, but does not start again. The mark must shut the forget gate "
+    "fully, so its weight must outweigh the bias, and not just cancel it.",
 )
 def bracket_counter(function: Function, rng: Generator) -> None:
     cell = one_unit(attempt(function), reference.LSTM)
@@ -123,22 +127,24 @@ def bracket_counter(function: Function, rng: Generator) -> None:
     c = trace.c[:, 0]
     if np.abs(c - depth).max() < 0.1:
         return
-    if trace.f[~mark].min() < 0.9999:
+    if trace.f[~mark].max() < 0.5 < trace.f[mark].min():
+        raise Wrong(mistake="reversed")
+    if trace.f[~mark].min() < 0.99999:
         raise Wrong(mistake="leaks")
     if trace.i[bracket != 0].min() < 0.999:
         raise Wrong(mistake="half_open")
     if 0 < (trace.c_tilde[:, 0] * bracket)[bracket != 0].min() < 0.999:
         raise Wrong(mistake="weak")
-    if trace.f[300, 0] > 0.5:
+    if trace.f[300, 0] > 0.001:
         raise Wrong(mistake="never_erases")
     t = int(np.argmax(np.abs(c - depth) >= 0.1))
     inputs = {"step": t, "bracket": bracket[t], "mark": int(mark[t]), "(c before)": trace.c_prev[t]}
-    raise Wrong("Your cell state drifts from the depth.", evidence(inputs, depth[t], c[t]))
+    raise Wrong("Your cell state drifts from the count.", evidence(inputs, depth[t], c[t]))
 
 
 def _one_step(rng: Generator, n: int) -> Inputs:
     *inputs, w = _inputs(rng, n).values()
-    step = SimpleNamespace(**reference.LSTM(**vars(w)).step(*inputs)._asdict())
+    step = reference.LSTM(**vars(w)).step(*inputs)
     return {"step": step, "dh": normal(rng, n + 1, n), "dc": normal(rng, n + 1, n), "w": w}
 
 
@@ -150,24 +156,33 @@ def _one_step(rng: Generator, n: int) -> Inputs:
     no_future="You dropped the dc that came back from the next step. That is the direct path.",
     unsquashed="The slope of the output's tanh is 1 − tanh²c, not 1 − c². Unlike h, the cell state "
     "has not been through the tanh yet.",
+    no_tanh="Between c and h there is a tanh. Include its slope.",
+    gated_twice="The dc that you are given has been multiplied by the next forget gate already.",
+    output_from_dc="The output gate acts after the cell state, so its gradient starts from dh.",
+    tanh_twice=CANDIDATE_TWICE,
+    wrong_way=WRONG_WAY,
     new_cell="The forget gate multiplied the old cell state, so its gradient needs c_prev, not c.",
     no_slope=NO_GATE_SLOPE,
     ungated="On its way back to c_prev, the gradient must be multiplied by the forget gate.",
     no_gates="The weights' gradients are right, but h_prev has a term from each of four layers.",
 )
 def lstm_backward(
-    slip: str, step: SimpleNamespace, dh: Array, dc: Array, w: SimpleNamespace
+    slip: str, step: Any, dh: Array, dc: Array, w: SimpleNamespace
 ) -> dict[str, Array]:
-    x, h_prev, c_prev, f, i, o, c_tilde, c, _ = vars(step).values()
-    slope = 1 - (c if slip == "unsquashed" else np.tanh(c)) ** 2
-    dc = (slip != "no_future") * dc + (slip != "no_output") * dh * o * slope
-    ds = {"f": dc * (c if slip == "new_cell" else c_prev), "i": dc * c_tilde, "o": dh * np.tanh(c)}
+    x, h_prev, c_prev, f, i, o, c_tilde, c, _ = step
+    slope = 1 - {"unsquashed": c, "no_tanh": 0}.get(slip, np.tanh(c)) ** 2
+    dc = {"no_future": 0, "gated_twice": f}.get(slip, 1) * dc + (
+        slip != "no_output"
+    ) * dh * o * slope
+    ds = {"f": dc * (c if slip == "new_cell" else c_prev), "i": dc * c_tilde}
+    ds["o"] = (dc if slip == "output_from_dc" else dh) * np.tanh(c)
     if slip != "no_slope":
         ds = {name: ds[name] * gate * (1 - gate) for name, gate in zip(ds, (f, i, o), strict=True)}
-    ds = {"": dc * i * (1 - c_tilde**2), **ds}
+    ds = {"": dc * i * (1 - (np.tanh(c_tilde) if slip == "tanh_twice" else c_tilde) ** 2), **ds}
     gradients: dict[str, Any] = {}
     for name in ds:
         gradients |= layer_gradients(name, ds[name], h_prev, x)
     layers = [""] if slip == "no_gates" else list(ds)
-    gradients["h_prev"] = sum(ds[name] @ getattr(w, f"W_h{name}") for name in layers)
+    W = {name: getattr(w, f"W_h{name}") for name in layers}
+    gradients["h_prev"] = sum(ds[k] @ (W[k].T if slip == "wrong_way" else W[k]) for k in layers)
     return gradients | {"c_prev": dc if slip == "ungated" else dc * f}

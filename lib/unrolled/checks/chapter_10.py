@@ -12,7 +12,7 @@ from unrolled.checks.matching import Inputs, matching
 
 def _intervals(rng: Generator, n: int) -> Inputs:
     y = np.append([-3.0, 3.0, 0.0], normal(rng, n - 1))
-    lo, hi = rng.uniform(0.5, 1.5, (2, n + 2)).round(2)
+    lo, hi = rng.uniform(0.5, 1.5, (2, n + 2)).round(2) + 0.005  # no outcome lies on an end
     return {"y": y, "lo": -lo, "hi": hi, "level": [80, 95, 50][n % 3]}
 
 
@@ -24,11 +24,14 @@ def _intervals(rng: Generator, n: int) -> Inputs:
     one_side="You fine only the outcomes above the interval. Those below it miss too.",
     half_fine="Your fine is half of what it should be: it is 2/α times the distance.",
     level="α is the share that is meant to fall outside: 0.2 for an 80% interval.",
+    percentage="level is a percentage, so α = 1 − level / 100.",
     no_width="Without the width, an endless interval would be perfect. Add it to the fines.",
 )
 def interval_scores(slip: str, y: Array, lo: Array, hi: Array, level: int) -> tuple[float, float]:
     below, above = np.maximum(lo - y, 0), np.maximum(y - hi, 0)
-    alpha = {"level": level / 100, "half_fine": 2 - level / 50}.get(slip, 1 - level / 100)
+    alpha = {"level": level / 100, "half_fine": 2 - level / 50, "percentage": 1 - level}.get(
+        slip, 1 - level / 100
+    )
     score = (slip != "no_width") * (hi - lo) + 2 / alpha * (above + (slip != "one_side") * below)
     return np.mean(below + above == 0) * (100 if slip == "percent" else 1), score.mean()
 
@@ -60,6 +63,10 @@ def undo_differences(slip: str, y: Array, changes: Array, season: int) -> Array:
     cold="You start the forecast from a state of zeros. First run over the data.",
     twice="The last observation goes in twice. Either run over all but the last, or read the first "
     "forecast from the state that has seen them all.",
+    skipped="The last observation never goes in, so your forecasts start a step too early.",
+    ddof="Nearly. The library standardises with np.std(y), which divides by n, and not n − 1.",
+    raw="The cell expects standardised inputs, and you gave it the series as it is.",
+    frozen="The state stops changing at the end of the data. Keep carrying h and c.",
     no_cell="The cell state is not carried from one forecast step to the next.",
     not_fed_back="The input stays at the last observation. Each prediction is the next input.",
     standardised="The forecasts are right, but still in standardised units. Convert them back.",
@@ -69,16 +76,17 @@ def undo_differences(slip: str, y: Array, changes: Array, season: int) -> Array:
 def lstm_forecast(
     slip: str, cell: reference.LSTM, beta_0: float, beta: Array, y: Array, steps: int
 ) -> Array:
-    z = ((y - y.mean()) / y.std())[:, None]
+    centre, spread = (0, 1) if slip == "raw" else (y.mean(), y.std(ddof=int(slip == "ddof")))
+    z = (((y[:-1] if slip == "skipped" else y) - centre) / spread)[:, None]
     h, c = reference.unroll(cell, z if slip == "twice" else z[:-1]).state
     x, h, c, mu = z[-1], h * (slip != "cold"), c * (slip != "cold"), []
     for _ in range(steps):
         step = cell.step(x, h, c)
-        h, c = step.h, c if slip == "no_cell" else step.c
-        mu.append(beta_0 + beta @ h)
-        wrong = {"not_fed_back": x, "raw_feedback": y.mean() + y.std() * np.array(mu[-1:])}
+        h, c = {"no_cell": (step.h, c), "frozen": (h, c)}.get(slip, (step.h, step.c))
+        mu.append(beta_0 + beta @ step.h)
+        wrong = {"not_fed_back": x, "raw_feedback": centre + spread * np.array(mu[-1:])}
         x = wrong.get(slip, np.array(mu[-1:]))
-    return np.array(mu) if slip == "standardised" else y.mean() + y.std() * np.array(mu)
+    return np.array(mu) if slip == "standardised" else centre + spread * np.array(mu)
 
 
 def _bend(y: Array) -> Array:

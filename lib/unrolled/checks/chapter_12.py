@@ -10,28 +10,30 @@ from unrolled.checks.matching import Inputs, matching
 
 
 def _with_gaps(rng: Generator, n: int) -> Inputs:
-    """One empty cell, and no row for the same weekday two weeks running."""
-    days = pd.date_range("2024-01-01", periods=24 + n)
+    """One empty cell, and no row for the same weekday for four weeks running."""
+    days = pd.date_range("2024-01-01", periods=38 + n)
     y = pd.Series(rng.integers(10, 99, len(days)), days, dtype=float)
     y.iloc[12] = np.nan
-    return {"y": y.drop(days[[7 + n % 3, 14 + n % 3]])}
+    return {"y": y.drop(days[7 + n % 3 : 35 : 7])}
 
 
 @matching(
     "12.1",
     _with_gaps,
+    observe=lambda y, _: y.sort_index() if isinstance(y, pd.Series) else y,
     no_calendar="Days with no row are still missing, so seven rows back is not always a week back. "
     "Restore the calendar first.",
+    absent="Your filling is right, but the days with no row are still missing. Restore them first.",
     yesterday="You repeat the previous day. With a weekly pattern, last week's is better.",
     next_week="You fill from the following week, which leaks the future into a backtest.",
-    one_pass="When the same weekday is missing twice running, the second is left empty. It should "
-    "take the value that filled the first.",
+    one_pass="When a weekday is missing for several weeks, only the first is filled. They should "
+    "all take its last known value.",
 )
 def fill_from_last_week(slip: str, y: pd.Series) -> pd.Series:
     if slip == "no_calendar":
         return y.fillna(y.shift(7))
-    y = y.asfreq("D")
-    weekdays = y.groupby(np.arange(len(y)) % 7)
+    y = y if slip == "absent" else y.asfreq("D")
+    weekdays = y.groupby(pd.DatetimeIndex(y.index).dayofweek)
     wrong = {
         "yesterday": y.ffill(),
         "next_week": weekdays.bfill(),

@@ -36,6 +36,9 @@ def recurrent_gradient(slip: str, ds: Array, h: Array, h_0: Array) -> Array:
     "−np.inf.",
     masked_late="You zero the later weights after the softmax, so the rest no longer sum to 1, and "
     "depend on the future. Mask the scores first.",
+    times_infinity="You multiplied the mask by infinity, and 0 × ∞ is NaN. Choose with np.where.",
+    columns="Each row of α must add up to 1, and your columns do. Sum with axis=1.",
+    no_keepdims="Without keepdims=True the row sums become a row, and divide the wrong entries.",
     swapped="The queries and keys are swapped. Row t asks with W_q x_t, and column j answers.",
     scaled="You divide the scores by a square root, as the Transformer does. The chapter's "
     "equation leaves that out.",
@@ -46,7 +49,8 @@ def attend(slip: str, x: Array, W_q: Array, W_k: Array, W_v: Array) -> Array:
     past = np.tri(len(x), dtype=bool)
     later = {"unmasked": scores, "masked_late": scores, "zeroed": 0}.get(slip, -np.inf)
     alpha = np.exp(np.where(past, scores, later))
-    alpha /= alpha.sum(axis=1, keepdims=True)
+    alpha /= alpha.sum(axis=int(slip != "columns"), keepdims=slip != "no_keepdims")
+    alpha *= np.nan if slip == "times_infinity" else 1
     return (alpha * past if slip == "masked_late" else alpha) @ x @ W_v.T
 
 

@@ -11,6 +11,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from unrolled.reference import Cell
+
 Array = NDArray[Any]
 Function = Callable[..., Any]
 Judge = Callable[[Function, Generator], None]
@@ -80,6 +82,7 @@ def unpack(result: Any, names: str) -> dict[str, Array]:
     wanted = names.split(", ")
     if result is None:
         raise Wrong(f"Your function returned None. It should end with `return {names}`.")
+    result = result.tolist() if hasattr(result, "tolist") else result
     if not isinstance(result, tuple | list) or len(result) != len(wanted):
         raise Wrong(f"Return {len(wanted)} things, in this order: {names}.")
     return {name: numbers(part, name) for name, part in zip(wanted, result, strict=True)}
@@ -95,11 +98,12 @@ def listing(values: Mapping[str, Any]) -> str:
     """Named values, one under another, short enough to check by hand."""
     lines = []
     for name, value in values.items():
-        if isinstance(value, SimpleNamespace):
-            lines.append(listing({f"{name}.{key}": part for key, part in vars(value).items()}))
+        if isinstance(value, SimpleNamespace | Cell) or hasattr(value, "_asdict"):
+            parts = value._asdict() if isinstance(value, tuple) else vars(value)  # type: ignore[attr-defined]
+            lines.append(listing({f"{name}.{key}": part for key, part in parts.items()}))
             continue
-        if hasattr(value, "detach"):
-            value = numbers(value)
+        if hasattr(value, "detach") or isinstance(value, np.ndarray):
+            value = numbers(value)[()]
         with np.printoptions(precision=4, suppress=True, threshold=60, linewidth=70):
             text = f"{value:.6g}" if isinstance(value, float) else str(value)
         if hasattr(value, "__name__"):

@@ -38,7 +38,7 @@ def matching(
 
     `draw(rng, size)` makes one set of inputs. `returns` names the parts of a tuple. `observe`
     picks what to compare from the result and the inputs as they were left. `crashes` maps words
-    of an error's message to a mistake. A mistake called `overflow` is any NaN or infinity.
+    of an error's message to a mistake.
     """
 
     def register(answer: Function) -> Function:
@@ -64,11 +64,11 @@ def matching(
             differing = [name for name in names if not _agree(theirs, right, [name])]
             if not differing:
                 return
-            if "overflow" in mistakes and not all(np.isfinite(t[names[0]]).all() for t in theirs):
-                raise Wrong(mistake="overflow")
+            if all(any(_agree(theirs, right, [a], b) for a in names) for b in names) and returns:
+                raise Wrong(f"The values are right, but the order should be {returns}.")
             slips = {slip: [outcome(slip, inputs) for inputs in trials] for slip in mistakes}
             # With two mistakes at once, the first wrong part may still give one of them away.
-            for compared in (names, differing[:1]):
+            for compared in (names, names[: names.index(differing[0]) + 1]):
                 for slip, wrong_answers in slips.items():
                     if _agree(theirs, wrong_answers, compared):
                         raise Wrong(mistake=slip)
@@ -84,8 +84,10 @@ def _parts(result: Any, returns: str, like: Parts | None = None) -> Parts:
         return unpack(result, returns)
     result = vars(result) if isinstance(result, SimpleNamespace) else result
     if like is not None and "result" not in like:
-        if not isinstance(result, Mapping) or not set(like) <= set(result):
+        if not isinstance(result, Mapping):
             raise Wrong(f"Return a dict with the keys {', '.join(map(repr, like))}.")
+        if missing := [name for name in like if name not in result]:
+            raise Wrong(f"Your dict has no {', '.join(map(repr, missing))}.")
         return {name: numbers(result[name], name) for name in like}
     if like is None and isinstance(result, Mapping):
         return {name: numbers(part, name) for name, part in result.items()}
@@ -95,12 +97,14 @@ def _parts(result: Any, returns: str, like: Parts | None = None) -> Parts:
 def close(a: Array, b: Array) -> bool:
     """Equal, but for the rounding of 32-bit arithmetic."""
     same_shape = a.shape == b.shape or a.size == b.size == 1
+    # Whether an overflow ends as NaN or as infinity depends on how the same formula is written.
+    a, b = (np.where(np.isfinite(array), array, np.nan) for array in (a, b))
     return same_shape and np.allclose(a, b, rtol=1e-4, atol=1e-5, equal_nan=True)
 
 
-def _agree(these: list[Parts], those: list[Parts], names: list[str]) -> bool:
+def _agree(these: list[Parts], those: list[Parts], names: list[str], other: str = "") -> bool:
     pairs = zip(these, those, strict=True)
-    return all(close(a[name], b[name]) for a, b in pairs for name in names)
+    return all(close(a[name], b[other or name]) for a, b in pairs for name in names)
 
 
 def _difference(name: str, trials: list[Inputs], right: list[Parts], theirs: list[Parts]) -> Wrong:
@@ -113,12 +117,14 @@ def _difference(name: str, trials: list[Inputs], right: list[Parts], theirs: lis
     reason = f"Your {name} differs from the expected one."
     if actual.shape != expected.shape:
         reason = f"Your {name} has shape {actual.shape}, and should have {expected.shape}."
+    elif not np.isfinite(actual[np.isfinite(expected)]).all():
+        reason = f"Your {name} has NaN or infinity where it should have a number."
     elif expected.size > 1 and close(actual.T, expected):
         reason = f"Your {name} is the transpose of the expected one."
-    elif expected.size > 1 and expected.any() and actual.any():
+    elif expected.size > 1 and np.isfinite(expected).all() and expected.any() and actual.any():
         factor = np.sum(actual * expected) / np.sum(expected**2)
         if close(actual, factor * expected):
             reason = f"Here your {name} is exactly {factor:.4g} times the expected one."
     if earlier := list(right[0])[: list(right[0]).index(name)]:
-        reason += f" What comes before it ({', '.join(earlier)}) is right."
+        reason += f" These are right: {', '.join(earlier)}."
     return Wrong(reason, evidence(inputs, expected, actual))

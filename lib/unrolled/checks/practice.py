@@ -8,13 +8,15 @@ import pandas as pd
 import torch
 
 from unrolled import reference
-from unrolled.checks.exercise import Array, Function
+from unrolled.checks.exercise import Array, Function, numbers
 from unrolled.data import adding_problem
+from unrolled.reference.gru import GRUStep
+from unrolled.reference.lstm import LSTMStep
 from unrolled.training import train
 
 __all__ = ["train_to_add"]
 
-_RESULTS = {reference.GRU: "g z h_tilde h", reference.LSTM: "f i o c_tilde c h"}
+_STEPS: dict[type, Any] = {reference.GRU: GRUStep, reference.LSTM: LSTMStep}
 
 
 def train_to_add(kind: Any, forward: Function, backward: Function, *, seed: int) -> pd.Series:
@@ -27,12 +29,11 @@ def train_to_add(kind: Any, forward: Function, backward: Function, *, seed: int)
     cell, beta = kind.random(2, 8, seed=rng), rng.uniform(-0.3, 0.3, 8)
     w, previous = SimpleNamespace(**cell.weights), [f"{name}_prev" for name in cell.carries]
 
-    def step(*inputs: Array) -> SimpleNamespace:
-        names, values = ["x", *previous, *_RESULTS[kind].split()], [*inputs, *forward(*inputs, w)]
-        return SimpleNamespace(**dict(zip(names, values, strict=True)))
+    def step(*inputs: Array) -> Any:
+        return _STEPS[kind](*inputs, *map(numbers, forward(*inputs, w)))
 
-    def step_backward(step: SimpleNamespace, *dstate: Array) -> reference.Gradients:
-        found = backward(step, *dstate, w)
+    def step_backward(step: Any, *dstate: Array) -> reference.Gradients:
+        found = {name: numbers(value) for name, value in backward(step, *dstate, w).items()}
         return reference.Gradients(found, step.x, tuple(found[name] for name in previous))
 
     cell.step, cell.step_backward = step, step_backward

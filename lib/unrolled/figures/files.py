@@ -8,13 +8,12 @@ from html import escape
 from io import BytesIO
 from typing import Any
 
-from IPython.display import HTML, display
+from IPython.display import display
 
 
 def upload() -> Callable[[], BytesIO | None]:
     """Show an upload button, and return a function that gives the file chosen, if any."""
     if "UNROLLED_STATIC" in os.environ:
-        print("[In a running notebook, an upload button appears here.]")
         return lambda: None
     button = _button()
     display(button)
@@ -28,8 +27,9 @@ def _button() -> Any:
     return ipywidgets.FileUpload(accept=".csv,.tsv,.txt,.xlsx")
 
 
-def download(text: str, filename: str) -> HTML:
-    """A link that saves `text`. Nothing is written to disk here, so nothing is overwritten."""
+def download(text: str, filename: str) -> None:
+    """Show a link that saves `text`. Nothing is written to disk here, so nothing is overwritten."""
     # With a byte-order mark, Excel reads accents correctly.
     data, name = base64.b64encode(text.encode("utf-8-sig")).decode(), escape(filename)
-    return HTML(f'<a download="{name}" href="data:text/csv;base64,{data}">Download {name}</a>')
+    link = f'<a download="{name}" href="data:text/csv;base64,{data}">Download {name}</a>'
+    display({"text/html": link, "text/plain": "\n".join(text.splitlines()[:3])}, raw=True)

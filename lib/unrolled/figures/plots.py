@@ -1,7 +1,7 @@
 """Plots of series, fits and scores.
 
-Each draws on `ax`, or on a new figure, and passes its other keywords (xlabel, ylim, title, …) to
-`ax.set`. None returns anything, so a notebook cell can end with one.
+Most draw on `ax`, or on a new figure, and pass their other keywords (xlabel, ylim, title, …) to
+`ax.set`. They return nothing, so a notebook cell can end with one.
 """
 
 from collections import Counter
@@ -46,7 +46,11 @@ def lines(
             style |= {"lw": 1.1, "alpha": 0.7}
         used[ink] += 1
         ax.plot(table.index, table.to_numpy(), ms=4, **style)[0].set_label(label)
-    _finish(ax, legend if len(curves) > 1 else None, settings)
+    ax.set(**settings)
+    if legend == "above" and len(curves) > 1:
+        ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, borderaxespad=0.1)
+    elif legend and len(curves) > 1:
+        ax.legend(loc=legend)  # type: ignore[call-overload]
 
 
 def fan(
@@ -200,11 +204,3 @@ def mark(ax: Axes, *places: Any, label: str = "") -> None:
 def _note(ax: Axes, x: Any, text: str) -> None:
     place = ax.get_xaxis_transform()
     ax.annotate(text, (x, 1), (4, -3), place, "offset points", va="top", size=10, color="#555b62")
-
-
-def _finish(ax: Axes, legend: str | None, settings: Mapping[str, Any]) -> None:
-    ax.set(**settings)
-    if legend == "above":
-        ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, borderaxespad=0.1)
-    elif legend:
-        ax.legend(loc=legend)  # type: ignore[call-overload]

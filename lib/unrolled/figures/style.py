@@ -9,7 +9,7 @@ from matplotlib.colors import to_rgb
 
 WIDTH = 6.6  # inches: narrow enough that the labels can still be read on a phone
 INK, GREY, PALE = "#22262b", "#7b828a", "#eef0f3"
-BACKWARD = "#b2182b"  # whatever runs against time: gradients, and backward states
+BACKWARD = "#b2182b"  # gradients
 
 # Okabe and Ito's palette for colour-blind readers, extended from Paul Tol's.
 _COLOURS = {
@@ -25,7 +25,7 @@ _COLOURS = {
     "smoothing": "#999933",
     "rnn": "#009e73",
     "left": "#009e73",
-    "bidirectional": BACKWARD,
+    "bidirectional": "#997700",
     "gru": "#882255",
     "lstm": "#332288",
     "global": "#332288",
@@ -34,7 +34,9 @@ _COLOURS = {
 
 def colour(label: str) -> str:
     """The colour of the model that `label` starts with, as in "AR(9)"; ink for anything else."""
-    return _COLOURS.get(re.split(r"[^a-z]", label.lower(), maxsplit=1)[0], INK)
+    word = re.split(r"[^a-z]", label.lower(), maxsplit=1)[0]
+    # A class's name, such as "ConvAR" or "SeasonalNaive", takes the colour of its first word.
+    return _COLOURS.get(word) or _COLOURS.get(re.sub("(ar|naive|recurrent)$", "", word), INK)
 
 
 def tint(ink: str, strength: float = 0.2) -> tuple[float, float, float]:
@@ -71,7 +73,7 @@ def use_style() -> None:
         "lines.linewidth": 1.8,
         "legend.frameon": False,
         "legend.fontsize": 10,
-        "legend.handlelength": 1.8,
+        "legend.handlelength": 2.3,
         "legend.columnspacing": 1.2,
     }
     for axis in "xy":

@@ -7,6 +7,7 @@ from unrolled.figures.diagrams.feedforward import (
     window_and_convolution,
 )
 from unrolled.figures.diagrams.gated import gru_cell, lstm_cell
+from unrolled.figures.diagrams.overview import lineage
 from unrolled.figures.diagrams.recurrent import (
     backpropagation,
     bidirectional,
@@ -24,6 +25,7 @@ __all__ = [
     "folded_and_unrolled",
     "gru_cell",
     "hinge_network",
+    "lineage",
     "lstm_cell",
     "stacked",
     "through_time",

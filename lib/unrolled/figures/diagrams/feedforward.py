@@ -85,5 +85,5 @@ def window_and_convolution() -> None:
             c.text(
                 0.05, base + 1.1 * layer - 0.55, f"dilation {gap}", ha="left", color=GREY, size=10
             )
-            c.text(xs[9] + 0.48, base + 1.1 * layer, f"$h^{layer}_t$")
+            c.text(xs[9] + 0.56, base + 1.1 * layer, f"$h^{{({layer})}}_t$")
             below = row

@@ -52,7 +52,7 @@ def backpropagation() -> None:
 
 
 def through_time(cut: int | None = None) -> None:
-    """The unrolled RNN with its gradients. None passes back across a `cut`."""
+    """The unrolled RNN with its gradients. With `cut=k`, none passes back to step k."""
     c, ink = Canvas(11, 5), colour("rnn")
     previous = None
     for t in range(1, 5):
@@ -80,7 +80,7 @@ def stacked() -> None:
     previous: list[Node] = []
     for t in range(1, 5):
         x = 1.2 + 2.1 * t
-        lower, upper = (c.node(x, 0.6 + 1.55 * i, f"$h^{i}_{t}$", ink) for i in (1, 2))
+        lower, upper = (c.node(x, 0.6 + 1.55 * i, f"$h^{{({i})}}_{t}$", ink, 0.48) for i in (1, 2))
         column = [c.node(x, 0.6, f"$x_{t}$"), lower, upper, c.node(x, 5.25, rf"$\mu_{t}$")]
         for below, above in pairwise(column):
             c.arrow(below, above)
@@ -93,19 +93,19 @@ def stacked() -> None:
 
 def bidirectional(words: Sequence[str], tags: Sequence[str]) -> None:
     """Two chains of states over one sentence, joined at each word."""
-    c, ink = Canvas(11, 6), colour("rnn")
+    c, ink, other = Canvas(11, 6), colour("rnn"), colour("bidirectional")
     previous: list[Node] = []
     for t, (word, tag) in enumerate(zip(words, tags, strict=True), start=1):
         x = 11 * (t - 0.5) / len(words)
         below, above = c.box(x, 0.5, word, size=(1.4, 0.7)), c.box(x, 5.4, tag, size=(1.1, 0.7))
         ahead = c.node(x - 0.5, 2.1, rf"$\overrightarrow{{h}}_{t}$", ink, r=0.46)
-        behind = c.node(x + 0.5, 3.7, rf"$\overleftarrow{{h}}_{t}$", BACKWARD, r=0.46)
+        behind = c.node(x + 0.5, 3.7, rf"$\overleftarrow{{h}}_{t}$", other, r=0.46)
         for state in (ahead, behind):
             c.arrow(below, state, lw=0.9)
             c.arrow(state, above, lw=0.9)
         if previous:
             c.arrow(previous[0], ahead, ink=ink, lw=2)
-            c.arrow(behind, previous[1], ink=BACKWARD, lw=2)
+            c.arrow(behind, previous[1], ink=other, lw=2)
         previous = [ahead, behind]
 
 

@@ -8,6 +8,10 @@ from typing import Any
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
+from unrolled_book.exercise_pages import add_solutions
+from unrolled_book.folds import Folds
+from unrolled_book.repository import add_links, launch_notebooks_only
+
 
 def fingerprint(root: Path) -> str:
     """A hash of what a notebook's results depend on, besides its own cells."""
@@ -35,5 +39,9 @@ def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], t
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("config-inited", configure)
+    app.connect("config-inited", add_links)
+    app.connect("source-read", add_solutions)
+    app.add_post_transform(Folds)
     app.connect("html-page-context", drop_thebe, priority=900)
+    app.connect("html-page-context", launch_notebooks_only, priority=900)
     return {"parallel_read_safe": True}

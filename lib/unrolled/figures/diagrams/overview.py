@@ -1,0 +1,97 @@
+"""The whole book in one picture."""
+
+from collections.abc import Callable
+from functools import partial
+
+from unrolled.figures.diagrams.drawing import Canvas, Node
+from unrolled.figures.style import GREY, PALE, colour
+
+# Adds a node at a place within one panel.
+Place = Callable[..., Node]
+
+
+def _trend(c: Canvas, at: Place, h: Node, ink: str) -> None:
+    c.arrow(at(1.7, 1.45, "$t$", ink), h, ink=ink, lw=2)
+
+
+def _window(c: Canvas, at: Place, h: Node, ink: str) -> None:
+    for lag in (1, 2, 3):
+        c.arrow(at(3.7 - lag, 1.45, f"$y_{{t-{lag}}}$", ink), h, ink=ink, lw=2)
+
+
+def _convolution(c: Canvas, at: Place, h: Node, ink: str) -> None:
+    level = [at(0.335 + 0.39 * j, 1.25, r=0.11) for j in range(8)]
+    for y in (1.7, 2.1):
+        pairs, level = list(zip(level[::2], level[1::2], strict=True)), []
+        for j, pair in enumerate(pairs):
+            level.append(at(0.14 + 3.12 * (j + 0.5) / len(pairs), y, ink=ink, r=0.11))
+            for below in pair:
+                c.arrow(below, level[-1], ink=ink, arrowstyle="-", lw=1.6)
+    for below in level:
+        c.arrow(below, h, ink=ink, arrowstyle="-", lw=1.6)
+
+
+def _rnn(c: Canvas, at: Place, h: Node, ink: str) -> None:
+    c.arrow(at(2.3, 1.45, "$x_t$"), h)
+    c.arrow(at(0.6, 2.65, "$h_{t-1}$", ink), h, ink=ink, lw=2.6)
+
+
+def _gru(c: Canvas, at: Place, h: Node, ink: str) -> None:
+    old, candidate = at(0.55, 2.65, "$h_{t-1}$"), at(2.3, 1.45, r"$\tilde h_t$")
+    c.arrow(old, h, "$z$", ink, lw=2.6, offset=(-0.05, 0.25))
+    c.arrow(candidate, h, "$1 - z$", ink, lw=1.6, offset=(0.6, 0))
+    c.arrow(old, candidate)
+    c.arrow(at(0.55, 1.45, "$x_t$"), candidate)
+
+
+def _lstm(c: Canvas, at: Place, h: Node, ink: str) -> None:
+    memory, candidate = at(2.3, 1.45, "$c_t$", ink), at(0.55, 2.65, r"$\tilde c_t$")
+    c.arrow(at(0.55, 1.45, "$c_{t-1}$", ink), memory, "$f$", ink, lw=2.6, offset=(-0.05, -0.28))
+    c.arrow(candidate, memory, "$i$", ink, lw=1.6, offset=(0.08, 0.25))
+    c.arrow(memory, h, "$o$", ink, lw=1.6, offset=(0.3, 0))
+
+
+_STAGES = [
+    ("trend", "Regression on time", _trend, "bends with the date,\nbut ignores the news"),
+    ("nar", "Autoregression", _window, "reads the recent past,\nat a cost for each lag"),
+    ("conv", "Convolution", _convolution, "reads further cheaply,\nup to a fixed limit"),
+    ("rnn", "RNN", _rnn, "has no limit, but\nstruggles to learn far back"),
+    ("gru", "GRU", _gru, "chooses what to keep,\nand shows all of it"),
+    ("lstm", "LSTM", _lstm, "keeps a private memory,\nand chooses what to show"),
+]
+
+
+def lineage() -> None:
+    """Six models with one read-out. What each adds to the last is in its own colour."""
+    c = Canvas(11, 10.2)
+    for number, (model, title, draw, text) in enumerate(_STAGES):
+        left, bottom = 3.73 * (number % 3), 5.2 - 5.15 * (number // 3)
+        at, middle = partial(_node, c, left, bottom), 1.7 if number < 3 else 2.3
+        c.ax.fill_between([left, left + 3.53], bottom, bottom + 4.95, color=PALE, alpha=0.6, lw=0)
+        c.text(
+            left + 0.15,
+            bottom + 4.62,
+            "→ " * (number > 0) + title,
+            weight="bold",
+            size=10,
+            ha="left",
+        )
+        c.text(left + 1.76, bottom + 0.5, text, size=9.5)
+        h = at(middle, 2.65, "$h_t$")
+        c.arrow(h, at(middle, 3.8, r"$\mu_t$"))
+        draw(c, at, h, colour(model))
+
+
+def _node(
+    c: Canvas,
+    left: float,
+    bottom: float,
+    x: float,
+    y: float,
+    text: str = "",
+    ink: str = GREY,
+    r: float = 0.37,
+) -> Node:
+    node = c.node(left + x, bottom + y, ink=ink, r=r)
+    c.text(*node.at, text, size=10)
+    return node

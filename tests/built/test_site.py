@@ -1,0 +1,208 @@
+"""Every page of the built site, as a reader meets it: `make test-site`."""
+
+import re
+from functools import cache
+from io import BytesIO
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import numpy as np
+import pytest
+from bs4 import BeautifulSoup
+from PIL import Image
+from playwright.sync_api import expect
+
+from unrolled_book.repository import github_repository
+
+ROOT = Path(__file__).parents[2]
+HTML = ROOT / "_build/html"
+SOURCES = {
+    f"{name}.html": next(ROOT.glob(f"{name}.*"))
+    for name in re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text("utf-8"))
+}
+every_page = pytest.mark.parametrize("name", SOURCES, scope="module")
+
+
+@cache
+def soup(path):
+    return BeautifulSoup(path.read_text("utf-8"), "html.parser")
+
+
+@pytest.fixture(scope="module")
+def page(name, visit):
+    page = visit(name)
+    yield page
+    page.close()
+
+
+@pytest.fixture
+def unfolded(page):
+    page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
+    yield page
+    page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = false)")
+    page.set_viewport_size({"width": 1400, "height": 900})
+    page.evaluate("document.documentElement.dataset.theme = 'light'")
+
+
+@every_page
+def test_nothing_goes_wrong_and_no_request_leaves_the_site(page):
+    assert page.troubles == []
+
+
+@every_page
+def test_a_page_weighs_under_2_mb_beyond_shared_assets(page):
+    own = {url for url in page.loaded if not url.startswith(("_static/", "_sphinx", "data:"))}
+    assert 0 < sum((HTML / url).stat().st_size for url in own) < 2e6
+
+
+@every_page
+def test_links_lead_somewhere(name):
+    path = HTML / name
+    for link in soup(path).select("a[href]"):
+        url = urlsplit(link["href"])
+        if not url.scheme:
+            target = (path.parent / unquote(url.path)).resolve() if url.path else path
+            assert target.is_file(), link["href"]
+            assert not url.fragment or soup(target).find(id=unquote(url.fragment)), link["href"]
+
+
+@every_page
+def test_launch_links_name_this_repository_or_are_absent(name):
+    repository, source = github_repository(ROOT), SOURCES[name].relative_to(ROOT).as_posix()
+    links = [link["href"] for link in soup(HTML / name).select("a[href]")]
+    launches = [link for link in links if re.search(r"mybinder\.org|colab\.research", link)]
+    if repository is None:
+        assert launches == [] and not soup(HTML / name).select(".btn-source-repository-button")
+    elif source.endswith(".ipynb"):
+        assert len(launches) == 2
+        assert all(f"/{repository}/" in link and link.endswith(source) for link in launches)
+
+
+@every_page
+def test_the_download_is_the_source_and_so_holds_no_answers(name):
+    link = soup(HTML / name).select_one("a.btn-download-source-button")["href"]
+    assert ((HTML / name).parent / link).read_bytes() == SOURCES[name].read_bytes()
+
+
+@every_page
+def test_maths_and_references_are_rendered(page):
+    assert page.locator("article .math:not(:has(mjx-container))").count() == 0
+    assert page.locator("mjx-merror, mtext[mathcolor=red], .problematic, .xref.myst").count() == 0
+    prose = page.evaluate("""() => {
+        const copy = document.querySelector('article').cloneNode(true);
+        copy.querySelectorAll('mjx-container, pre, code, style').forEach(e => e.remove());
+        return copy.textContent }""")
+    assert re.findall(r"\\[a-z(\[]+|\$[a-zA-Z][^$\s]*\$|\$\$|:::|\{eq\}|\{\{|\*\*|`", prose) == []
+
+
+@every_page
+def test_outputs_are_clean(name):
+    outputs = soup(HTML / name).select(".cell_output")
+    noise = r"Warning|Traceback|it/s|epoch/s|%\||<[\w.]+[ :].*>| at 0x|^Text\(|np\.float|tensor\("
+    assert [m for o in outputs for m in re.findall(noise, o.get_text(), re.M)] == []
+    assert not soup(HTML / name).select(".output.stderr")
+
+
+@every_page
+def test_images_have_real_alt_text(name):
+    for image in soup(HTML / name).select("article img"):
+        assert len(image.get("alt", "").split()) >= 6, image.get("alt")
+
+
+@every_page
+def test_every_slider_position_responds_to_the_keyboard(name, page):
+    figures = page.locator(".explorable").all()
+    if SOURCES[name].suffix == ".ipynb":
+        assert len(figures) == SOURCES[name].read_text("utf-8").count("figures.explore(")
+    for figure in figures:
+        slider, seen = figure.locator("input"), []
+        slider.press("Home")
+        for _ in range(int(slider.get_attribute("max")) + 1):
+            image = figure.locator("img:visible")
+            assert image.get_attribute("data-value") == figure.locator("output").inner_text()
+            seen.append(image.get_attribute("src"))
+            slider.press("ArrowRight")
+        assert len(set(seen)) == len(seen) > 1
+        slider.click(position={"x": 4, "y": 10})
+        assert figure.locator("img:visible").get_attribute("src") == seen[0]
+
+
+@every_page
+def test_quizzes_hints_and_solutions_start_folded_and_open(name, page):
+    text = SOURCES[name].read_text("utf-8")
+    assert page.locator(".quiz").count() == text.count(":class: question")
+    folds = page.locator("details.fold").all()
+    assert len(folds) == text.count(":class: dropdown") + text.count("## Exercise ")
+    for fold in folds:
+        summary, body = fold.locator("> summary"), fold.locator("> p").first
+        assert not body.is_visible()
+        summary.press("Enter")
+        assert body.is_visible()
+        summary.click()
+        assert not body.is_visible()
+    for quiz in page.locator(".quiz").all():
+        quiz.locator("summary").first.focus()
+        page.keyboard.press("Tab")
+        expect(quiz.locator("summary").nth(1)).to_be_focused()
+
+
+@every_page
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_axe_finds_nothing_serious(unfolded, theme):
+    if not unfolded.evaluate("'axe' in window"):
+        unfolded.add_script_tag(path=ROOT / "_build/axe/node_modules/axe-core/axe.min.js")
+    unfolded.add_style_tag(content="* { transition: none !important }")
+    unfolded.evaluate(f"document.documentElement.dataset.theme = '{theme}'")
+    # Only colours differ between the themes.
+    options = {"resultTypes": ["violations"]} | (
+        {"runOnly": ["color-contrast"]} if theme == "dark" else {}
+    )
+    found = unfolded.evaluate("o => axe.run('article', o).then(r => r.violations)", options)
+    serious = [v for v in found if v["impact"] in ("serious", "critical")]
+    assert [
+        (v["id"], v["nodes"][0]["html"][:150], v["nodes"][0]["failureSummary"]) for v in serious
+    ] == []
+
+
+@every_page
+def test_figures_keep_dark_ink_on_a_light_ground_in_dark_mode(unfolded):
+    unfolded.evaluate("document.documentElement.dataset.theme = 'dark'")
+    for image in unfolded.locator("article img:visible").all():
+        grey = np.asarray(Image.open(BytesIO(image.screenshot())).convert("L"))
+        assert np.percentile(grey, 90) > 200 and grey.min() < 90, image.get_attribute("alt")
+
+
+@every_page
+def test_nothing_overflows_on_a_phone(unfolded):
+    unfolded.set_viewport_size({"width": 390, "height": 800})
+    unfolded.wait_for_timeout(400)  # the sidebars slide away
+    assert unfolded.evaluate("document.documentElement.scrollWidth") <= 390
+    # Code and tables may scroll within their own boxes, but an equation must be seen whole.
+    assert not unfolded.evaluate("""[...document.querySelectorAll('article mjx-math')]
+        .filter(e => !e.closest('table'))
+        .filter(e => e.getBoundingClientRect().right - 3 >
+            e.closest('div.math, p, li, dd, legend, summary').getBoundingClientRect().right)
+        .map(e => e.parentElement.textContent)""")
+
+
+@every_page
+def test_the_menu_works_on_a_phone(unfolded):
+    unfolded.set_viewport_size({"width": 390, "height": 800})
+    link = unfolded.locator(".bd-sidebar-primary").get_by_role("link", name="The GRU").first
+    expect(link).not_to_be_in_viewport()
+    unfolded.locator("button.primary-toggle:visible").click()
+    link.scroll_into_view_if_needed()
+    expect(link).to_be_in_viewport()
+    unfolded.keyboard.press("Escape")
+    expect(link).not_to_be_in_viewport()
+
+
+def test_search_finds_the_forget_gate(visit):
+    page = visit("index.html")
+    page.locator("button.search-button-field:visible").first.click()
+    page.keyboard.type("forget gate")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/search.html*")
+    expect(page.locator("ul.search a[href*='chapters/09-the-lstm']").first).to_be_visible()
+    assert page.troubles == []
+    page.close()
