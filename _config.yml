@@ -45,6 +45,19 @@ sphinx:
     nb_code_prompt_show: Show the plotting code
     nb_code_prompt_hide: Hide the plotting code
     nb_ipywidgets_js: {}  # nothing loads from a CDN
+    mathjax3_config:  # otherwise the Tab key stops at every symbol
+      options: {menuOptions: {settings: {inTabOrder: false}}}
+    latex_domain_indices: false
+    latex_table_style: [booktabs]
+    latex_elements:
+      papersize: a4paper
+      extraclassoptions: openany
+      figure_align: H  # the text says "below"
+      fncychap: ""
+      printindex: ""
+      sphinxsetup: hmargin=3.2cm, verbatimwithframe=false, VerbatimColor={gray}{0.96}
+      preamble: \setmonofont{DejaVu Sans Mono}[Scale=0.82]
+      tableofcontents: \renewcommand{\contentsname}{Contents}\sphinxtableofcontents
     myst_heading_anchors: 3
     html_context: {default_mode: auto}
     html_theme_options:

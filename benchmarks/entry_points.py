@@ -32,6 +32,7 @@ from timing import record, seconds, use_one_core
 use_one_core()
 
 from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
 from functools import partial
 from io import StringIO
 
@@ -39,7 +40,7 @@ import numpy as np
 import pandas as pd
 
 import unrolled as u
-from unrolled import data, nn, reference
+from unrolled import checks, data, nn, reference
 
 Calls = Iterator[tuple[str, Callable[[], object]]]
 
@@ -100,8 +101,18 @@ def applications(large: bool) -> Calls:
     yield "learn_to_add", partial(u.adding.learn_to_add, "gru", 500 if large else 10, seed=0)
 
 
+def feedback(large: bool) -> Calls:
+    """A wrong answer is the slowest, since it is compared with every known mistake."""
+
+    def run() -> None:
+        with redirect_stdout(StringIO()):
+            checks.check("5.4" if large else "4.2", lambda *_: 0, seed=0)
+
+    yield "checks.check", run
+
+
 def timed(large: bool) -> dict[str, float]:
-    groups = (forecasters, cells, series, applications)
+    groups = (forecasters, cells, series, applications, feedback)
     return {name: 1000 * seconds(call) for group in groups for name, call in group(large)}
 
 

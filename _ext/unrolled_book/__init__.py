@@ -10,7 +10,9 @@ from sphinx.config import Config
 
 from unrolled_book.exercise_pages import add_solutions
 from unrolled_book.folds import Folds
+from unrolled_book.parts import Parts
 from unrolled_book.repository import add_links, launch_notebooks_only
+from unrolled_book.subscripts import lower_subscripts
 
 
 def fingerprint(root: Path) -> str:
@@ -37,11 +39,22 @@ def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], t
     scripts[:] = [s for s in scripts if "thebe" not in f"{s.filename}{s.attributes}".lower()]
 
 
+def unlabel_folds(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any
+) -> None:
+    """MyST-NB gives folded code a spoken name that differs from the visible one."""
+    if "body" in context:
+        context["body"] = context["body"].replace(' aria-label="Toggle hidden content"', "")
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("config-inited", configure)
     app.connect("config-inited", add_links)
     app.connect("source-read", add_solutions)
+    app.connect("autodoc-process-docstring", lower_subscripts, priority=900)
     app.add_post_transform(Folds)
+    app.add_post_transform(Parts)
     app.connect("html-page-context", drop_thebe, priority=900)
     app.connect("html-page-context", launch_notebooks_only, priority=900)
+    app.connect("html-page-context", unlabel_folds)
     return {"parallel_read_safe": True}

@@ -62,7 +62,8 @@ def _fold(document: nodes.document, questions: list[Any]) -> None:
         fold.parent.replace(fold, _tag("details", attributes, [*summary, *fold[1:]]))
 
     for number, question in enumerate(questions):
-        for option in _admonitions(question, "dropdown"):
+        for letter, option in zip(ascii_lowercase, question[1:], strict=False):
+            option[0].insert(0, nodes.Text(f"{letter}) "))
             verdict = "right" if _is_right(option) else "wrong"
             replace(option, f'class="fold option {verdict}" name="question-{number}"')
         legend = _tag("legend", "", question[0].children)

@@ -41,8 +41,8 @@ def add_links(app: Sphinx, config: Config) -> None:
         launch = (
             f"The book's source is at <{url}>. To run it with nothing to install, "
             f"[open it on Binder](https://mybinder.org/v2/gh/{name}/main?urlpath={_FIRST}), or use "
-            "the rocket at the top of a chapter's web page. Binder keeps nothing, so download any "
-            "notebook that you change."
+            "the rocket at the top of a chapter's web page. Binder has room for three open "
+            "notebooks at a time. It keeps nothing, so download any that you change."
         )
     config.html_theme_options |= {"repository_url": url, "use_repository_button": bool(name)}
     config.myst_substitutions = {"launch": launch}

@@ -31,7 +31,12 @@ def test_every_exercise_has_its_solution_and_every_quiz_its_answers(text):
 
 
 def test_there_are_no_placeholders(text):
-    assert re.findall(r"<[\w.]+ object>|<Figure|Widget|VBox|\?\?|:::|\{eq\}|\{\{", text) == []
+    assert (
+        re.findall(
+            r"<[\w.]+ object>|<Figure|Widget|VBox|\?\?|:::|\{eq\}|\{\{ | \.\.\.  |  \\\n", text
+        )
+        == []
+    )
 
 
 def test_no_character_is_missing_and_nothing_runs_off_the_page():

@@ -51,7 +51,8 @@ def test_nothing_goes_wrong_and_no_request_leaves_the_site(page):
 
 @every_page
 def test_a_page_weighs_under_2_mb_beyond_shared_assets(page):
-    own = {url for url in page.loaded if not url.startswith(("_static/", "_sphinx", "data:"))}
+    shared = ("_static/", "_sphinx", "searchindex.js")
+    own = {url for url in page.loaded if not url.startswith((*shared, "data:"))}
     assert 0 < sum((HTML / url).stat().st_size for url in own) < 2e6
 
 
@@ -90,7 +91,7 @@ def test_maths_and_references_are_rendered(page):
     assert page.locator("mjx-merror, mtext[mathcolor=red], .problematic, .xref.myst").count() == 0
     prose = page.evaluate("""() => {
         const copy = document.querySelector('article').cloneNode(true);
-        copy.querySelectorAll('mjx-container, pre, code, style').forEach(e => e.remove());
+        copy.querySelectorAll('mjx-container, pre, code, style, .sig').forEach(e => e.remove());
         return copy.textContent }""")
     assert re.findall(r"\\[a-z(\[]+|\$[a-zA-Z][^$\s]*\$|\$\$|:::|\{eq\}|\{\{|\*\*|`", prose) == []
 
@@ -151,7 +152,7 @@ def test_quizzes_hints_and_solutions_start_folded_and_open(name, page):
 def test_axe_finds_nothing_serious(unfolded, theme):
     if not unfolded.evaluate("'axe' in window"):
         unfolded.add_script_tag(path=ROOT / "_build/axe/node_modules/axe-core/axe.min.js")
-    unfolded.add_style_tag(content="* { transition: none !important }")
+    unfolded.add_style_tag(content="* { transition: none !important; animation: none !important }")
     unfolded.evaluate(f"document.documentElement.dataset.theme = '{theme}'")
     # Only colours differ between the themes.
     options = {"resultTypes": ["violations"]} | (
@@ -159,9 +160,9 @@ def test_axe_finds_nothing_serious(unfolded, theme):
     )
     found = unfolded.evaluate("o => axe.run('article', o).then(r => r.violations)", options)
     serious = [v for v in found if v["impact"] in ("serious", "critical")]
-    assert [
+    assert not [
         (v["id"], v["nodes"][0]["html"][:150], v["nodes"][0]["failureSummary"]) for v in serious
-    ] == []
+    ]
 
 
 @every_page

@@ -33,7 +33,7 @@ def fill_from_last_week(slip: str, y: pd.Series) -> pd.Series:
     if slip == "no_calendar":
         return y.fillna(y.shift(7))
     y = y if slip == "absent" else y.asfreq("D")
-    weekdays = y.groupby(pd.DatetimeIndex(y.index).dayofweek)
+    weekdays = y.groupby(pd.DatetimeIndex(y.index).day_of_week)
     wrong = {
         "yesterday": y.ffill(),
         "next_week": weekdays.bfill(),

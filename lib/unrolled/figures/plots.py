@@ -141,16 +141,16 @@ def surfaces(
     ylabel: str,
     zlabel: str,
 ) -> None:
-    """Functions of two inputs, each between ±`limit`, as maps on the first one's colour scale."""
-    a, b = np.meshgrid(*[np.linspace(-limit, limit, 41)] * 2)
+    """Functions of two inputs, each within `limit` of zero, as maps on the first one's colour scale."""
+    a, b = np.meshgrid(*[np.linspace(-limit, limit, 61)] * 2)
     maps = {label: f(a, b) for label, f in functions.items()}
     top = 1.3 * np.abs(next(iter(maps.values()))).max()
     axes = panels(2, -(-len(maps) // 2), height=5.2, sharex=True, sharey=True)
     for ax, (label, z) in zip(axes.flat, maps.items(), strict=False):
-        image = ax.pcolormesh(a, b, z, cmap=_SIGNED, vmin=-top, vmax=top, shading="gouraud")
+        image = ax.contourf(a, b, z, np.linspace(-top, top, 16), cmap=_SIGNED, extend="both")
         ax.set(title=label, xlabel=xlabel, ylabel=ylabel, aspect="equal")
         ax.label_outer()
-    ax.figure.colorbar(image, ax=axes, label=zlabel, shrink=0.6, extend="both")
+    ax.figure.colorbar(image, ax=axes, label=zlabel, shrink=0.6, ticks=MaxNLocator(4))
 
 
 def landscape(
