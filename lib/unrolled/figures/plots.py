@@ -141,7 +141,7 @@ def surfaces(
     ylabel: str,
     zlabel: str,
 ) -> None:
-    """Functions of two inputs, each within `limit` of zero, as maps on the first one's colour scale."""
+    """Functions of two inputs, each within `limit` of zero, as maps on one colour scale."""
     a, b = np.meshgrid(*[np.linspace(-limit, limit, 61)] * 2)
     maps = {label: f(a, b) for label, f in functions.items()}
     top = 1.3 * np.abs(next(iter(maps.values()))).max()
