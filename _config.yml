@@ -55,7 +55,7 @@ sphinx:
       figure_align: H  # the text says "below"
       fncychap: ""
       printindex: ""
-      sphinxsetup: hmargin=3.2cm, verbatimwithframe=false, VerbatimColor={gray}{0.96}
+      sphinxsetup: hmargin=3.2cm, verbatimwithframe=false, pre_border-radius=0pt, VerbatimColor={gray}{0.96}
       preamble: \setmonofont{DejaVu Sans Mono}[Scale=0.82]
       tableofcontents: \renewcommand{\contentsname}{Contents}\sphinxtableofcontents
     myst_heading_anchors: 3

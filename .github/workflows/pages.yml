@@ -20,8 +20,7 @@ jobs:
         with:
           python-version: "3.11"
       - run: sudo apt-get update && xargs sudo apt-get install -y --no-install-recommends < .ci/pdf-packages.txt
-      - run: make test-site test-pdf TORCH=cpu
-      - run: cp _build/unrolled.pdf _build/html
+      - run: make test-pdf test-site TORCH=cpu
       - uses: actions/upload-pages-artifact@v4
         with:
           path: _build/html

@@ -33,6 +33,15 @@ def configure(app: Sphinx, config: Config) -> None:
     config.mathjax_path = "mathjax/tex-chtml-full.js"
 
 
+def offer_pdf(app: Sphinx, config: Config) -> None:
+    """If `make pdf` came first, the site includes the PDF, and its front page links to it."""
+    pdf = Path(app.outdir).parent / "unrolled.pdf"
+    if pdf.exists():
+        config.html_extra_path = [str(pdf)]
+    link = '<p>You can also <a href="unrolled.pdf">download the book as a PDF</a>.</p>'
+    config.myst_substitutions["pdf"] = link * pdf.exists()
+
+
 def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
     """sphinx-thebe, which Jupyter Book always loads, throws an error on every page."""
     scripts = context.get("script_files", [])
@@ -50,6 +59,7 @@ def unlabel_folds(
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("config-inited", configure)
     app.connect("config-inited", add_links)
+    app.connect("config-inited", offer_pdf)
     app.connect("source-read", add_solutions)
     app.connect("autodoc-process-docstring", lower_subscripts, priority=900)
     app.add_post_transform(Folds)

@@ -30,7 +30,9 @@ def explore(
     and then every frame is drawn in advance.
     """
     values = list(values)
-    if not values or (start is not None and start not in values):
+    if not values:
+        raise ValueError("values is empty: a slider needs at least one position.")
+    if start is not None and start not in values:
         raise ValueError(f"start must be one of the slider's values, {values}; got {start!r}.")
     first = 0 if start is None else values.index(start)
 
@@ -41,19 +43,23 @@ def explore(
     texts = [f"{value:g}" if isinstance(value, float) else str(value) for value in values]
     if "UNROLLED_STATIC" in os.environ:
         html = _flip_book([frame(i, "webp") for i in range(len(values))], texts, first, label, alt)
-        still = base64.b64encode(frame(first, "png")).decode()  # for formats without HTML
+        # For formats without HTML, where nothing else shows the slider's position.
+        png = _render(lambda: draw(values[first]), "png", title=f"{label}: {texts[first]}")
+        still = base64.b64encode(png).decode()
         display({"text/html": html, "image/png": still, "text/plain": alt}, raw=True)
     else:
         display(_widget(lambda i: frame(i, "png"), texts, first, label, alt))
 
 
-def _render(draw: Callable[[], object], format: str) -> bytes:
+def _render(draw: Callable[[], object], format: str, title: str = "") -> bytes:
     before = set(plt.get_fignums())
     try:
         with plt.ioff():
             draw()
         if set(plt.get_fignums()) == before:
             raise ValueError("draw() must make a new figure, e.g. with figures.panels().")
+        if title:
+            plt.gcf().suptitle(title, size=10, x=0.99, ha="right")
         image = BytesIO()
         options = {"quality": 75, "method": 2} if format == "webp" else None
         plt.gcf().savefig(image, format=format, dpi=_DPI, pil_kwargs=options)

@@ -7,6 +7,8 @@ import matplotlib.pyplot as plt
 from cycler import cycler
 from matplotlib.colors import to_rgb
 
+from unrolled.figures.captions import show_captions
+
 WIDTH = 6.6  # inches: narrow enough that the labels can still be read on a phone
 INK, GREY, PALE = "#22262b", "#7b828a", "#eef0f3"
 BACKWARD = "#b2182b"  # gradients
@@ -51,7 +53,7 @@ def plain(text: object) -> str:
 
 
 def use_style() -> None:
-    """Apply the book's style to every figure from here on."""
+    """Apply the book's style to every figure from here on, and show their captions."""
     style: Any = {
         "figure.figsize": (WIDTH, 3.0),
         "figure.dpi": 110,
@@ -80,6 +82,7 @@ def use_style() -> None:
         style |= {f"{axis}tick.color": GREY, f"{axis}tick.labelcolor": INK}
         style |= {f"{axis}tick.labelsize": 10}
     plt.rcParams.update(style)
+    show_captions()
     if "inline" in plt.get_backend():
         from matplotlib_inline.backend_inline import set_matplotlib_formats
 
