@@ -53,12 +53,20 @@ $(COURSE): $(READY)
 	cp exercises/solutions/*.ipynb $@/source/all && cp exercises/nbgrader_config.py $@
 	cd $@ && nbgrader generate_assignment all --no-db --quiet
 
+# A notebook that differs may hold someone's answers, so it is kept.
 exercises: $(COURSE)
-	cp $(COURSE)/release/all/*.ipynb exercises
+	@kept=exercises/.replaced/$$(date +%Y%m%d-%H%M%S); \
+	for new in $(COURSE)/release/all/*.ipynb; do \
+		old=exercises/$${new##*/}; \
+		if [ -f $$old ] && ! cmp -s $$new $$old; then \
+			mkdir -p $$kept && cp $$old $$kept && echo "The old $$old is in $$kept" || exit 1; \
+		fi; \
+		cp $$new $$old || exit 1; \
+	done
 
 no-drift: $(COURSE)
 	@diff -q $(COURSE)/release/all exercises -x solutions -x '*.md' -x '*.py' -x '*.toml' -x '.*' \
-		|| { echo "Edit exercises/solutions, not exercises, and run: make exercises"; exit 1; }
+		|| { echo "These differ from what exercises/solutions gives. To regenerate them: make exercises"; exit 1; }
 
 lab: $(READY)
 	$(BIN)/jupyter lab

@@ -13,7 +13,7 @@ CHAPTERS = sorted(ROOT.glob("chapters/[0-9]*.ipynb"))
 NOTEBOOKS = sorted(
     p for name in ("chapters", "exercises", "labs") for p in ROOT.glob(f"{name}/**/[!.]*.ipynb")
 )
-NOTEBOOKS = [path for path in NOTEBOOKS if ".ipynb_checkpoints" not in path.parts]
+NOTEBOOKS = [path for path in NOTEBOOKS if "/." not in path.relative_to(ROOT).as_posix()]
 every_chapter = pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
 
 
