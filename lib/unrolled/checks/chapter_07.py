@@ -11,6 +11,7 @@ from unrolled import reference
 from unrolled.checks.draws import layer, normal, tensor, weights
 from unrolled.checks.exercise import Array, numbers
 from unrolled.checks.matching import Inputs, matching
+from unrolled.tagging.network import reverse
 
 NOT_RESTORED = (
     "The backward states are still in reverse order, so each word gets its mirror image's state. "
@@ -138,10 +139,9 @@ def _real_words(result: Any, inputs: Inputs) -> Array:
 def backward_states(slip: str, layer: Any, x: Any, lengths: list[int]) -> Any:
     if slip == "padding_first":
         return layer(x.flip(0))[0].flip(0)
-    pad = torch.nn.utils.rnn.pad_sequence
-    h = layer(pad([x[:n, b].flip(0) for b, n in enumerate(lengths)]))[0]
-    restored = pad([h[:n, b].flip(0) for b, n in enumerate(lengths)])
-    return {"not_restored": h, "whole_flip": h.flip(0)}.get(slip, restored)
+    n = torch.tensor(lengths)
+    h = layer(reverse(x, n))[0]
+    return {"not_restored": h, "whole_flip": h.flip(0)}.get(slip, reverse(h, n))
 
 
 def _corpus(rng: Generator, n: int) -> Inputs:

@@ -12,6 +12,7 @@ from unrolled.checks.draws import normal, state, weights
 from unrolled.checks.exercise import Array, Function, Wrong, attempt, evidence, judged
 from unrolled.checks.matching import Inputs, matching
 from unrolled.reference import sigmoid
+from unrolled.reference.cell import bias_name, gate_gradients
 
 SWAPPED = "Your z and 1 − z are swapped. In this book, z is the fraction of the old state to keep."
 TRANSPOSED = "Your recurrent matrices are transposed. With vectors as rows, W h is h @ W.T."
@@ -25,7 +26,7 @@ NO_GATE_SLOPE = "A gate's gradient must go back through its sigmoid, whose slope
 def affine(w: SimpleNamespace, gate: str, x: Array, h: Array, transposed: bool = False) -> Array:
     """The pre-activation of one gate, or of the candidate for ""."""
     W_h, W_x = getattr(w, f"W_h{gate}"), getattr(w, f"W_x{gate}")
-    return h @ (W_h if transposed else W_h.T) + x @ W_x.T + getattr(w, f"b_{gate}".rstrip("_"))
+    return h @ (W_h if transposed else W_h.T) + x @ W_x.T + getattr(w, bias_name(gate))
 
 
 def one_unit(cell: Any, kind: type[reference.Cell]) -> Any:
@@ -163,10 +164,6 @@ def _one_step(rng: Generator, n: int) -> Inputs:
     return {"step": step, "dh": normal(rng, n + 1, n), "w": w}
 
 
-def layer_gradients(gate: str, ds: Array, h: Array, x: Array) -> dict[str, Array]:
-    return {f"W_h{gate}": ds.T @ h, f"W_x{gate}": ds.T @ x, f"b_{gate}".rstrip("_"): ds.sum(axis=0)}
-
-
 @matching(
     "8.7",
     _one_step,
@@ -194,8 +191,8 @@ def gru_backward(slip: str, step: Any, dh: Array, w: SimpleNamespace) -> dict[st
     dh_prev = (slip != "no_direct") * dh * kept + d_reset * (1 if slip == "ungated" else g)
     dh_prev += (slip != "no_gates") * (ds_z @ w.W_hz + ds_g @ w.W_hg)
     return (
-        layer_gradients("", ds, h_prev if slip == "unreset" else h_prev * g, x)
-        | layer_gradients("z", ds_z, h_prev, x)
-        | layer_gradients("g", ds_g, h_prev, x)
+        gate_gradients("", ds, h_prev if slip == "unreset" else h_prev * g, x)
+        | gate_gradients("z", ds_z, h_prev, x)
+        | gate_gradients("g", ds_g, h_prev, x)
         | {"h_prev": dh_prev}
     )

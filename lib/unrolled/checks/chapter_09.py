@@ -16,13 +16,13 @@ from unrolled.checks.chapter_08 import (
     TRANSPOSED,
     WRONG_WAY,
     affine,
-    layer_gradients,
     one_unit,
 )
 from unrolled.checks.draws import layer, normal, state, tensor, weights
 from unrolled.checks.exercise import Array, Function, Wrong, attempt, evidence, judged
 from unrolled.checks.matching import Inputs, matching
 from unrolled.reference import sigmoid
+from unrolled.reference.cell import gate_gradients
 
 
 def _inputs(rng: Generator, n: int) -> Inputs:
@@ -60,14 +60,8 @@ def lstm_step(
         slip, (f, i)
     )
     c = keep * c_prev + write * c_tilde
-    return (
-        f,
-        i,
-        o,
-        c_tilde,
-        c,
-        o * {"unsquashed": c, "stale": np.tanh(c_prev)}.get(slip, np.tanh(c)),
-    )
+    shown = {"unsquashed": c, "stale": np.tanh(c_prev)}.get(slip, np.tanh(c))
+    return f, i, o, c_tilde, c, o * shown
 
 
 @matching(
@@ -171,9 +165,8 @@ def lstm_backward(
 ) -> dict[str, Array]:
     x, h_prev, c_prev, f, i, o, c_tilde, c, _ = step
     slope = 1 - {"unsquashed": c, "no_tanh": 0}.get(slip, np.tanh(c)) ** 2
-    dc = {"no_future": 0, "gated_twice": f}.get(slip, 1) * dc + (
-        slip != "no_output"
-    ) * dh * o * slope
+    from_next_step = {"no_future": 0, "gated_twice": f}.get(slip, 1) * dc
+    dc = from_next_step + (slip != "no_output") * dh * o * slope
     ds = {"f": dc * (c if slip == "new_cell" else c_prev), "i": dc * c_tilde}
     ds["o"] = (dc if slip == "output_from_dc" else dh) * np.tanh(c)
     if slip != "no_slope":
@@ -181,7 +174,7 @@ def lstm_backward(
     ds = {"": dc * i * (1 - (np.tanh(c_tilde) if slip == "tanh_twice" else c_tilde) ** 2), **ds}
     gradients: dict[str, Any] = {}
     for name in ds:
-        gradients |= layer_gradients(name, ds[name], h_prev, x)
+        gradients |= gate_gradients(name, ds[name], h_prev, x)
     layers = [""] if slip == "no_gates" else list(ds)
     W = {name: getattr(w, f"W_h{name}") for name in layers}
     gradients["h_prev"] = sum(ds[k] @ (W[k].T if slip == "wrong_way" else W[k]) for k in layers)

@@ -28,8 +28,9 @@ def layer(kind: str, rng: Generator, d: int, H: int, **options: Any) -> Any:
     """One of torch's own layers, which need no compiling."""
     import torch
 
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(int(rng.integers(2**31)))
+    from unrolled.training import seeded
+
+    with seeded(int(rng.integers(2**31))):
         return getattr(torch.nn, kind)(d, H, **options)
 
 

@@ -9,6 +9,7 @@ import torch
 from unrolled import reference
 from unrolled.nn.layers import GRU, LSTM, RNN
 from unrolled.nn.stack import weights_of
+from unrolled.reference.cell import bias_name
 from unrolled.reference.layers import Layer
 
 # torch stacks each cell's blocks in this order. "" is the candidate, or the RNN's only block.
@@ -44,7 +45,7 @@ def to_reference(
         for w in weights_of(module, layer, reverse)
     ]
     for gate, W_x, W_h, b_x, b_h in zip(gates, *blocks, strict=True):
-        arguments |= {f"W_x{gate}": W_x, f"W_h{gate}": W_h, _bias(gate): b_x + b_h}
+        arguments |= {f"W_x{gate}": W_x, f"W_h{gate}": W_h, bias_name(gate): b_x + b_h}
         if kind is reference.ResetAfterGRU and not gate:
             arguments |= {"b": b_x, "b_h": b_h}  # the reset gate stands between these two
     return kind(**arguments)
@@ -88,11 +89,7 @@ def _stacked_weights(cell: reference.Cell) -> dict[str, torch.Tensor]:
     blocks = {
         "weight_ih": [w[f"W_x{gate}"] for gate in gates],
         "weight_hh": [w[f"W_h{gate}"] for gate in gates],
-        "bias_ih": [w[_bias(gate)] for gate in gates],
+        "bias_ih": [w[bias_name(gate)] for gate in gates],
         "bias_hh": [zero if gate else w.get("b_h", zero) for gate in gates],
     }
     return {name: torch.from_numpy(np.concatenate(parts)) for name, parts in blocks.items()}
-
-
-def _bias(gate: str) -> str:
-    return f"b_{gate}" if gate else "b"

@@ -101,6 +101,11 @@ def total(ds: Array) -> Array:
     return np.atleast_2d(ds).sum(axis=0)
 
 
+def bias_name(gate: str) -> str:
+    """The name of a gate's bias, or of the candidate's for ""."""
+    return f"b_{gate}" if gate else "b"
+
+
 def gate_gradients(gate: str, ds: Array, h_prev: Array, x: Array) -> dict[str, Array]:
     """The gradients of one gate's weights, from the gradient of its pre-activation."""
-    return {f"W_h{gate}": outer(ds, h_prev), f"W_x{gate}": outer(ds, x), f"b_{gate}": total(ds)}
+    return {f"W_h{gate}": outer(ds, h_prev), f"W_x{gate}": outer(ds, x), bias_name(gate): total(ds)}
