@@ -17,7 +17,7 @@ def hinges(x: np.ndarray, knots: np.ndarray) -> np.ndarray:
 
 
 class LeastSquares(Forecaster):
-    """μ_t = β_0 + βᵀh_t, where the features h_t have no weights of their own to learn."""
+    """μ_t = β_0 + βᵀ h_t, where the features h_t have no weights of their own to learn."""
 
     @abstractmethod
     def _features(self, x: np.ndarray, start: int) -> np.ndarray:

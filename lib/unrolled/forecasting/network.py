@@ -19,7 +19,7 @@ Objective = tuple[Callable[[Any], Tensor], Callable[[], Iterable[Any]]]
 
 
 def read_out(H: int, outputs: int = 1) -> torch.nn.Linear:
-    """μ_t = β_0 + βᵀh_t, starting at zero: an untrained network forecasts the mean."""
+    """μ_t = β_0 + βᵀ h_t, starting at zero: an untrained network forecasts the mean."""
     layer = torch.nn.Linear(H, outputs)
     torch.nn.init.zeros_(layer.weight)
     torch.nn.init.zeros_(layer.bias)

@@ -33,7 +33,7 @@ class RecurrentNetwork(torch.nn.Module):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Recurrent(Network):
-    """h_t = F(x_t, h_{t-1}) and μ_t = β_0 + βᵀh_t, where F is the "rnn", "gru" or "lstm" `cell`.
+    """h_t = F(x_t, h_{t-1}) and μ_t = β_0 + βᵀ h_t, where F is the "rnn", "gru" or "lstm" `cell`.
 
     Training cuts the series into chunks of at most `truncation` steps and updates the weights
     after each. A chunk starts from the state in which the one before it last ended:

@@ -81,7 +81,7 @@ class _Windowed(Network):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class NAR(_Windowed):
-    """h_t = ReLU(W_x x_t + b) and μ_t = β_0 + βᵀh_t.
+    """h_t = ReLU(W_x x_t + b) and μ_t = β_0 + βᵀ h_t.
 
     After `fit`, `network_` is the torch module, `history_` its losses and `n_weights_` its size.
 
